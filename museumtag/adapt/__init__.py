@@ -1,0 +1,1 @@
+"""Adapting to unlabelled pictures and tagging them (InfoMSD)."""

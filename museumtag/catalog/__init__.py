@@ -1,0 +1,1 @@
+"""Reading catalogues, understanding their columns and writing them back. Nothing here imports torch."""

@@ -1,0 +1,90 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from museumtag import progress
+
+if TYPE_CHECKING:
+    from museumtag.catalog.collection import Collection
+    from museumtag.runs import Run
+
+Decorator = Callable[[Any], Any]
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def pairs(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> tuple[tuple[str, str], ...]:
+    """Callback for options written NAME=VALUE."""
+    for text in given:
+        if "=" not in text:
+            raise click.BadParameter(f"write it as {option.metavar}, not {text!r}")
+    return tuple((name, value) for name, _, value in (text.partition("=") for text in given))
+
+
+def _listen(ctx: click.Context, option: click.Parameter, quiet: bool) -> None:
+    from museumtag.cli.console import Terminal
+    from museumtag.runs import is_main_process
+
+    ctx.with_resource(progress.listening(Terminal(quiet or not is_main_process())))
+
+
+quiet = click.option("--quiet", is_flag=True, expose_value=False, callback=_listen, help="Print only errors.")
+images = click.option("--images", type=FOLDER, help="Folder of pictures; subfolders are searched too.")
+backbone = click.option("--backbone", metavar="NAME", help="clip, siglip2, an open_clip name or a folder.")
+model = click.option("--model", type=FOLDER, help="A saved model folder, or the run folder that holds one.")
+output = together(
+    click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Folder to write to."),
+    click.option("--overwrite", is_flag=True, help="Reuse a folder whose files were edited; they move to kept/."),
+    quiet,
+)
+machine = together(
+    click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: the fastest present]"),
+    click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, help="Random seed."),
+)
+reading = together(
+    click.option("--sheet", metavar="NAME", help="The sheet that holds the catalogue."),
+    click.option("--encoding", metavar="NAME", help="Text encoding of a CSV file, such as cp1252."),
+    click.option("--id-column", metavar="NAME", help="The column that identifies each object."),
+    click.option("--image-column", metavar="NAME", help="The column that names the pictures."),
+    click.option("--media", type=FILE, help="A second table that links identifiers to pictures."),
+    click.option(
+        "--exclude",
+        metavar="COLUMN=VALUE",
+        multiple=True,
+        callback=pairs,
+        help="Leave out rows with this value: they are not read, learned from or shown. Repeatable.",
+    ),
+)
+collection = together(click.argument("catalog", type=FILE), images, reading)
+
+
+def given_collection(catalog: Path, options: dict[str, Any]) -> "Collection":
+    """Open the catalogue and pictures that the `images` and `reading` options describe."""
+    from museumtag.catalog.collection import Reading, open_collection
+
+    with progress.stage("Reading the catalogue"):
+        return open_collection(catalog, Reading.from_options(options))
+
+
+@contextmanager
+def given_run(source: Path, command: str, options: dict[str, Any]) -> Iterator["Run"]:
+    """Open the folder that the `output` options describe; by default it is named after the input and command."""
+    from museumtag.runs import open_run
+
+    folder = options["out"] or Path(f"{source.resolve().stem}-{command.replace(' ', '-')}")
+    with open_run(folder, command, options["overwrite"]) as run:
+        yield run

@@ -1,0 +1,1 @@
+"""Filling catalogue cells from pictures and known cells (MUZE)."""

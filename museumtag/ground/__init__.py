@@ -1,0 +1,1 @@
+"""Boxes for the phrases of a description (CIGAr)."""

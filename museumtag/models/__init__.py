@@ -1,0 +1,1 @@
+"""Backbones, the embedding cache, saved models and the training loop."""

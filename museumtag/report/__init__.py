@@ -1,0 +1,1 @@
+"""What runs write for people: pages, listings, exports and the review."""
