@@ -1,0 +1,110 @@
+"""Reading a whole date cell: which of its clauses and bracketed notes date the object."""
+
+from functools import lru_cache
+
+from museumtag.catalog.dates.period import Period
+from museumtag.catalog.dates.ranges import from_hijri, read_range
+from museumtag.catalog.dates.tokens import Kind, Token, tokenise
+
+_LONGEST = 200  # characters; anything longer is prose
+_NUMBERS = {Kind.NUMBER, Kind.ORDINAL}
+# With one of these, a number is a date whatever words come before it.
+_SURELY_A_DATE = {Kind.UNIT, Kind.BC, Kind.AD, Kind.HIJRI, Kind.ABOUT}
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_period(text: str) -> Period | None:
+    """The years that a date cell stands for, or None if it is not a date."""
+    if len(text) > _LONGEST:
+        return None
+    main, notes = _lift_notes(tokenise(text))
+    if period := _read_clauses(main, introduced=True):
+        return period
+    # `Edo period (1615-1868)` and `[1850]` are dates; `Leaver, Noel (1889-1951)` is not.
+    kinds = _kinds(main)
+    introduced = Kind.AGE in kinds or not kinds & {Kind.OTHER, *_NUMBERS}
+    # Of several named periods, the last is the narrowest: a dynasty, then a reign.
+    return next(filter(None, (_read_clauses(note, introduced) for note in reversed(notes))), None)
+
+
+def _kinds(tokens: list[Token]) -> set[Kind]:
+    return {token.kind for token in tokens}
+
+
+def _only_qualifies(tokens: list[Token]) -> bool:
+    """Whether these words, such as `early` or `2nd half`, belong to the date beside them."""
+    kinds = _kinds(tokens)
+    if Kind.FRACTION in kinds:
+        return not kinds & {Kind.UNIT, Kind.OTHER}
+    return not kinds & {Kind.OTHER, Kind.AGE, Kind.EVENT, *_NUMBERS}
+
+
+def _lift_notes(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
+    main: list[Token] = []
+    notes: list[list[Token]] = []
+    depth = 0
+    for token in tokens:
+        if token.kind is Kind.OPEN:
+            if not depth:
+                notes.append([])
+            depth += 1
+        elif token.kind is Kind.CLOSE:
+            if depth == 1 and _only_qualifies(notes[-1]):
+                main += notes.pop()
+            depth = max(depth - 1, 0)
+        else:
+            (notes[-1] if depth else main).append(token)
+    return main, notes
+
+
+def _clauses(tokens: list[Token]) -> list[list[Token]]:
+    pieces: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind is Kind.COMMA:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    clauses = pieces[:1]
+    for piece in pieces[1:]:
+        if _only_qualifies(piece) or _only_qualifies(clauses[-1]):
+            clauses[-1] += piece
+        else:
+            clauses.append(piece)
+    return clauses
+
+
+def _after_named_age(clause: list[Token]) -> list[Token]:
+    """What follows `Edo period` or `Dynasty 18`, whose number is no year."""
+    last = max(place for place, token in enumerate(clause) if token.kind is Kind.AGE)
+    rest = clause[last + 1 :]
+    while rest and (rest[0].kind is Kind.TO or (rest[0].kind in _NUMBERS and rest[0].value < 34)):
+        if rest[0].kind is Kind.ORDINAL and Kind.UNIT in _kinds(rest):
+            break
+        rest = rest[1:]
+    return rest
+
+
+def _read_clauses(tokens: list[Token], introduced: bool) -> Period | None:
+    """The first date, widened by any alternatives to it. Later events (`reprinted 1892`) do not count."""
+    periods: list[Period] = []
+    named_age = False
+    for clause in _clauses(tokens):
+        if Kind.AGE in _kinds(clause):
+            clause, named_age = _after_named_age(clause), True
+        kinds = _kinds(clause)
+        if periods and kinds & {Kind.EVENT, Kind.OTHER}:
+            break
+        if period := read_range(clause):
+            if periods or introduced or named_age or kinds & _SURELY_A_DATE:
+                periods.append(period)
+        elif Kind.OTHER in kinds:
+            introduced = False
+        elif kinds & _NUMBERS:
+            return None  # numbering, such as 1888,0601.716
+    # `1904-5,1322` gives the same year twice, the second time in the Islamic calendar.
+    periods = [one for one in periods if not any(_is_hijri_for(one, other) for other in periods)]
+    return Period(min(one.start for one in periods), max(one.end for one in periods)) if periods else None
+
+
+def _is_hijri_for(hijri: Period, common: Period) -> bool:
+    return hijri.start > 0 and hijri.years <= 2 and abs(from_hijri(hijri).start - common.start) <= 1
