@@ -26,6 +26,15 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def fingerprint(*things: object) -> str:
+    """A short name for some inputs and settings: arrays count by their bytes, the rest by their `repr`."""
+    digest = hashlib.sha256()
+    for thing in things:
+        digest.update(thing.tobytes() if hasattr(thing, "tobytes") else repr(thing).encode())
+        digest.update(b"\0")
+    return digest.hexdigest()[:32]
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` only if the block succeeds."""

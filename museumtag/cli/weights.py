@@ -1,0 +1,56 @@
+"""`museumtag weights`"""
+
+from pathlib import Path
+
+import click
+
+from museumtag.cli import options
+
+
+@click.group("weights")
+def command() -> None:
+    """List, download and remove pretrained models."""
+
+
+@command.command("list")
+@options.quiet
+def list_weights() -> None:
+    """Show the known models and which are on this machine."""
+    from museumtag.cli.console import show_table
+    from museumtag.models.weights import SOURCES, on_disk
+
+    lines = []
+    for name, source in SOURCES.items():
+        folder = on_disk(source)
+        size = _megabytes(sum(path.stat().st_size for path in folder.iterdir())) if folder else "not downloaded"
+        lines.append((name, source.repository, source.purpose, size))
+    show_table(("Name", "Repository", "Used for", "On disk"), lines, text_columns=3)
+
+
+@command.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option("--to", type=click.Path(file_okay=False, path_type=Path), help="Also copy here, for an offline machine.")
+@options.quiet
+def download(names: tuple[str, ...], to: Path | None) -> None:
+    """Download models now, so that later runs need no network."""
+    from museumtag.cli.console import say
+    from museumtag.models.weights import copy_weights, locate
+
+    for name in names:
+        say(f"{name} is in {copy_weights(name, to) if to else locate(name).folder}")
+
+
+@command.command()
+@click.argument("names", nargs=-1, required=True)
+@options.quiet
+def remove(names: tuple[str, ...]) -> None:
+    """Delete downloaded models."""
+    from museumtag.cli.console import say
+    from museumtag.models.weights import remove_weights
+
+    for name in names:
+        say(f"Removed {name}, which frees {_megabytes(remove_weights(name))}.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:,.0f} MB"

@@ -1,0 +1,86 @@
+"""What has been computed from the user's pictures and texts, in SQLite, which lets two runs share it."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from museumtag import progress
+from museumtag.errors import MuseumtagError
+from museumtag.files import cache_folder
+from museumtag.images.picture import Picture
+
+_KEYS_PER_QUERY = 500
+
+
+class Cache:
+    """Bytes by key. Each `put` is saved at once, so an interrupted run loses one batch at most."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def get(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        for start in range(0, len(keys), _KEYS_PER_QUERY):
+            some = keys[start : start + _KEYS_PER_QUERY]
+            marks = ",".join("?" * len(some))
+            yield from self._database.execute(f"SELECT key, value FROM entries WHERE key IN ({marks})", some).fetchall()
+
+    def put(self, entries: Iterable[tuple[str, bytes]]) -> None:
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries)
+
+
+@contextmanager
+def open_cache(name: str) -> Iterator[Cache]:
+    """The cache called `name`. Put everything that the values depend on, except their key, into the name."""
+    path = cache_folder() / f"{name}.sqlite"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=120)) as database:
+            database.execute("PRAGMA journal_mode = WAL")
+            database.execute("PRAGMA synchronous = NORMAL")
+            database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
+            yield Cache(database)
+    except sqlite3.OperationalError as error:
+        raise MuseumtagError(
+            f"The cache in {path.parent} cannot be used ({error}). Free some space, or point MUSEUMTAG_CACHE elsewhere."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise MuseumtagError(f"The cache file {path} is damaged. Delete it; it is rebuilt by itself.") from error
+
+
+def content_keys(pictures: Sequence[Picture]) -> list[str]:
+    """A hash of each picture's bytes. A file is read again only when its size or times have changed."""
+    stamps = [_stamp(picture) for picture in pictures]
+    with open_cache("files") as cache:
+        known = {stamp: key.decode() for stamp, key in cache.get(stamps)}
+        new = [(stamp, picture) for stamp, picture in zip(stamps, pictures) if stamp not in known]
+        if new:
+            with progress.stage("Checking the pictures", len(new)) as advance, ThreadPoolExecutor(4) as threads:
+                for start in range(0, len(new), _KEYS_PER_QUERY):
+                    some = dict(new[start : start + _KEYS_PER_QUERY])
+                    hashed = dict(zip(some, threads.map(_hash, some.values())))
+                    cache.put((stamp, key.encode()) for stamp, key in hashed.items() if key)
+                    known |= hashed
+                    advance(len(some))
+    # A file that cannot be read keeps a key of its own, and the decoder reports it.
+    return [known[stamp] or stamp for stamp in stamps]
+
+
+def _stamp(picture: Picture) -> str:
+    try:
+        status = picture.path.stat()
+        facts = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    except OSError:
+        facts = "missing"
+    return ascii(f"{Path.absolute(picture.path)} {picture.member} {facts}")
+
+
+def _hash(picture: Picture) -> str:
+    try:
+        with picture.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+    except OSError:
+        return ""

@@ -1,0 +1,124 @@
+"""Pictures and texts to vectors: each distinct one once, cached, and shared out among the processes."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from museumtag import progress
+from museumtag.images.decode import decode_all
+from museumtag.images.picture import Picture
+from museumtag.models.backbone import Backbone, Fit
+from museumtag.models.cache import content_keys, open_cache
+from museumtag.models.machine import Machine, in_pieces
+
+T = TypeVar("T")
+Encoder = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Embedded:
+    vectors: np.ndarray  # float32, one row a picture; zeros where the picture is unreadable
+    readable: np.ndarray
+    keys: list[str]  # equal for pictures with the same bytes
+
+
+def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
+    remaining = iter(things)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def encode_pictures(
+    backbone: Backbone, pictures: Sequence[Picture], encoder: Encoder, label: str, fit: Fit | None = None
+) -> Iterator[tuple[list[int], Tensor]]:
+    """Run `encoder` on batches of uint8 pixels, while threads decode the next. Yields positions and results."""
+    machine = backbone.machine
+    # On a CPU a batch that stays in the processor's cache is the fastest.
+    size, pieces = 256 if machine.is_gpu else 16, 1
+    decoded = decode_all(pictures, lambda picture: backbone.pixels(picture.image, fit), at_least=backbone.side)
+    with progress.stage(label, len(pictures)) as advance:
+        for batch in batched(enumerate(decoded), size):
+            readable = {position: pixels for position, pixels in batch if pixels is not None}
+            if readable:
+                results, pieces = _encode(encoder, np.stack(list(readable.values())), machine, pieces)
+                yield list(readable), results
+            advance(len(batch))
+
+
+def embed_pictures(
+    backbone: Backbone,
+    pictures: Sequence[Picture],
+    fit: Fit | None = None,
+    encoder: Encoder | None = None,
+    encoder_key: str = "",
+) -> Embedded:
+    """The backbone's embeddings, not of unit length. A trained `encoder` is cached under `encoder_key`."""
+    keys = content_keys(pictures)
+    by_key = dict(zip(keys, pictures))
+
+    def compute(missing: list[str]) -> Iterator[tuple[list[str], Tensor]]:
+        encode = encoder or backbone.tower
+        wanted = [by_key[key] for key in missing]
+        for positions, vectors in encode_pictures(backbone, wanted, encode, "Looking at the pictures", fit):
+            yield [missing[position] for position in positions], vectors
+
+    vectors, readable = _cached(f"pictures-{backbone.key}-{fit or backbone.fit}{encoder_key}", keys, compute, backbone)
+    return Embedded(vectors, readable, keys)
+
+
+def embed_texts(backbone: Backbone, texts: Sequence[str]) -> np.ndarray:
+    """The backbone's embeddings, not of unit length."""
+
+    def compute(missing: list[str]) -> Iterator[tuple[list[str], Tensor]]:
+        # Texts of like length share a batch, so that little padding is computed.
+        with progress.stage("Reading the terms", len(missing)) as advance:
+            for batch in batched(sorted(missing, key=len), 64):
+                yield batch, backbone.encode_texts(batch)
+                advance(len(batch))
+
+    return _cached(f"texts-{backbone.key}", texts, compute, backbone)[0]
+
+
+def _encode(encoder: Encoder, pixels: np.ndarray, machine: Machine, pieces: int) -> tuple[Tensor, int]:
+    batch = torch.from_numpy(pixels)
+    batch = batch.pin_memory() if machine.device.type == "cuda" else batch
+    with torch.no_grad():
+        return in_pieces(lambda count: torch.cat([encoder(part) for part in batch.chunk(count)]), len(batch), pieces)
+
+
+def _cached(
+    name: str,
+    keys: Sequence[str],
+    compute: Callable[[list[str]], Iterator[tuple[list[str], Tensor]]],
+    backbone: Backbone,
+) -> tuple[np.ndarray, np.ndarray]:
+    machine = backbone.machine
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    vectors = np.zeros((len(places), backbone.width), np.float32)
+    found = np.zeros(len(places), bool)
+
+    def take(entries: Iterable[tuple[str, bytes]]) -> None:
+        for key, value in entries:
+            vectors[places[key]], found[places[key]] = np.frombuffer(value, np.float16), True
+
+    with open_cache(name) as cache:
+        take(cache.get(list(places)))
+        # Processes on different machines have different caches; all must agree on what is left to do.
+        missing = list(dict.fromkeys(machine.collect([key for key in places if not found[places[key]]])))
+        mine, computed = missing[machine.share(len(missing))], []
+        for done, results in compute(mine) if mine else ():
+            entries = [(key, row.tobytes()) for key, row in zip(done, results.half().cpu().numpy())]
+            cache.put(entries)
+            computed += entries
+        take(machine.collect(computed))
+    order = [places[key] for key in keys]
+    return (vectors, found) if len(places) == len(keys) else (vectors[order], found[order])

@@ -1,0 +1,110 @@
+"""open_clip's picture encoders opened up into stem, blocks and head.
+
+CLIP's own transformer and timm's (SigLIP) name their parts differently. Here both look alike, so that
+prompts, cached activations, dense features and 8-bit layers are each written once.
+"""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from museumtag.errors import MuseumtagError
+from museumtag.models.int8 import Int8Linear
+
+
+class Block(nn.Module):
+    """A pre-norm transformer block made of the pretrained block's own layers."""
+
+    def __init__(self, block: Any) -> None:
+        super().__init__()
+        attention, mlp = block.attn, block.mlp
+        self.heads: int = attention.num_heads
+        if hasattr(block, "ln_1"):
+            qkv = nn.Linear(1, 1)
+            qkv.weight, qkv.bias = attention.in_proj_weight, attention.in_proj_bias
+            layers = block.ln_1, qkv, attention.out_proj, block.ln_2, mlp.c_fc, mlp.gelu, mlp.c_proj
+        else:
+            layers = block.norm1, attention.qkv, attention.proj, block.norm2, mlp.fc1, mlp.act, mlp.fc2
+        self.norm1, self.qkv, self.mix, self.norm2, self.widen, self.activation, self.narrow = layers
+
+    def forward(self, tokens: Tensor, first_only: bool = False) -> Tensor:
+        query, key, value = self.qkv(self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        if first_only:
+            tokens, query = tokens[:, :1], query[:, :, :1]
+        tokens = tokens + self.mix(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+        return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))
+
+
+class PictureTower(nn.Module):
+    """Takes uint8 pixels [pictures, side, side, 3] to embeddings that are not yet of unit length."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, visual: Any, mean: list[float], std: list[float]) -> None:
+        super().__init__()
+        self.register_buffer("mean", 255 * torch.tensor(mean)[:, None, None], persistent=False)
+        self.register_buffer("std", 255 * torch.tensor(std)[:, None, None], persistent=False)
+        self.visual = visual
+        self.trunk_is_timm = hasattr(visual, "trunk")
+        owner, name = (
+            (visual.trunk, "blocks") if self.trunk_is_timm else (getattr(visual, "transformer", None), "resblocks")
+        )
+        blocks = getattr(owner, name, [])
+        self.blocks = nn.ModuleList()
+        if len(blocks) and _is_plain(visual, blocks[0]):
+            self.blocks.extend(map(Block, blocks))
+            setattr(owner, name, nn.Sequential())
+        self.pools_first_token = not self.trunk_is_timm and getattr(visual, "pool_type", "") == "tok"
+
+    def require_blocks(self) -> None:
+        if not self.blocks:
+            raise MuseumtagError("This needs a plain vision transformer as its backbone. Use clip or siglip2.")
+
+    def normalise(self, pixels: Tensor) -> Tensor:
+        """uint8 [pictures, height, width, 3], on any device, to the model's input [pictures, 3, height, width]."""
+        pixels = pixels.to(self.mean.device, non_blocking=True).permute(0, 3, 1, 2)
+        return pixels.float().sub_(self.mean).div_(self.std).to(next(self.visual.parameters()).dtype)
+
+    def stem(self, pixels: Tensor) -> Tensor:
+        """Tokens with their positions, ready for the first block. A class token, if any, comes first."""
+        inputs = self.normalise(pixels)
+        if not self.trunk_is_timm:
+            return self.visual._embeds(inputs)
+        trunk = self.visual.trunk
+        return trunk.norm_pre(trunk._pos_embed(trunk.patch_embed(inputs)))
+
+    def through(self, tokens: Tensor, start: int = 0, stop: int | None = None) -> Tensor:
+        for block in list(self.blocks)[start:stop]:
+            tokens = block(tokens)
+        return tokens
+
+    def finish(self, tokens: Tensor, start: int = 0) -> Tensor:
+        """Embeddings from the tokens that enter block `start`."""
+        # Only the class token is read afterwards, which spares most of the last block.
+        tokens = self.blocks[-1](self.through(tokens, start, -1), first_only=self.pools_first_token)
+        if self.trunk_is_timm:
+            return self.visual.head(self.visual.trunk.forward_head(self.visual.trunk.norm(tokens)))
+        return self.visual._pool(tokens)[0] @ self.visual.proj
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.finish(self.stem(pixels)) if self.blocks else self.visual(self.normalise(pixels))
+
+    def freeze(self, dtype: torch.dtype, int8: bool) -> "PictureTower":
+        """Convert in place for the fastest inference. No gradient passes through the result."""
+        for block in self.blocks if int8 else ():
+            for name in ("qkv", "mix", "widen", "narrow"):
+                setattr(block, name, Int8Linear(getattr(block, name), dtype))
+        self.visual.to(dtype)
+        self.blocks.to(dtype)
+        return self
+
+
+def _is_plain(visual: Any, block: Any) -> bool:
+    """Whether `Block` computes what `block` does. Other encoders still embed, as a whole."""
+    if type(block).__name__ not in ("ResidualAttentionBlock", "Block") or getattr(visual, "attn_pool", None):
+        return False
+    # Two norms and four linear layers, each with a bias: no layer scale, gate or query norm.
+    return len(list(block.parameters())) == 12

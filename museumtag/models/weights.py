@@ -1,0 +1,146 @@
+"""Pretrained weights: which there are, where they are on disk, and fetching them once."""
+
+import hashlib
+import logging
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from museumtag import progress
+from museumtag.errors import MuseumtagError
+from museumtag.files import fingerprint
+
+# Safetensors only: pickled weights can run code.
+_OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip_model.safetensors")
+_TRANSFORMERS_FILES = ("config.json", "model.safetensors")
+_TOKENIZER_FILES = ("*.json", "*.txt", "*.model")
+
+
+@dataclass(frozen=True)
+class Source:
+    repository: str
+    purpose: str = ""
+    files: tuple[str, ...] = _OPEN_CLIP_FILES
+
+
+SOURCES = {
+    "clip": Source("timm/vit_base_patch32_clip_224.openai", "fill and audit on a CPU"),
+    "siglip2": Source("timm/ViT-B-16-SigLIP2", "ground, adapt and tag; fill and audit on a GPU"),
+    "laion2b": Source("laion/CLIP-ViT-B-32-laion2B-s34B-b79K", "the backbone of the MUZE paper"),
+    "detr": Source("facebook/detr-resnet-50", "region proposals for ground", _TRANSFORMERS_FILES),
+    "groundingdino": Source("IDEA-Research/grounding-dino-tiny", "ground on a GPU", _TRANSFORMERS_FILES),
+}
+
+
+@dataclass(frozen=True)
+class Weights:
+    name: str
+    folder: Path
+    revision: str
+
+
+def weights_folder() -> Path:
+    """Where the user keeps checkpoints and copies of models."""
+    return Path(os.environ.get("MUSEUMTAG_WEIGHTS") or "weights")
+
+
+def source_of(name: str) -> Source:
+    """A name of ours, an open_clip `ARCHITECTURE:TAG`, or a Hugging Face repository in open_clip's format."""
+    if name in SOURCES:
+        return SOURCES[name]
+    repository = name.removeprefix("hf-hub:")
+    if repository.count("/") == 1:
+        return next((source for source in SOURCES.values() if source.repository == repository), Source(repository))
+    import open_clip
+
+    architecture, _, tag = name.partition(":")
+    tag = tag or next(iter(open_clip.list_pretrained_tags_by_model(architecture)), "")
+    if hub_path := open_clip.get_pretrained_cfg(architecture, tag).get("hf_hub"):
+        return Source("/".join(hub_path.split("/")[:2]))
+    raise MuseumtagError(
+        f"There is no model called {name!r}. Use clip, siglip2, an open_clip name such as ViT-L-14:openai, or a folder."
+    )
+
+
+def on_disk(source: Source) -> Path | None:
+    """The folder of a complete copy in the weights folder, or else of a download. Never uses the network."""
+    copy = weights_folder() / _folder_name(source)
+    return copy if all((copy / name).exists() for name in source.files) else _downloaded(source)
+
+
+def _downloaded(source: Source) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    found = [try_to_load_from_cache(source.repository, name) for name in source.files]
+    return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None
+
+
+def locate(name: str) -> Weights:
+    """The weights called `name`, or in the folder `name`, downloaded first if need be."""
+    if name not in SOURCES and Path(name).is_dir():
+        folder = Path(name).resolve()
+        name = str(folder)
+    else:
+        folder = on_disk(source_of(name)) or download(name)
+    # By content, so that a copy on an offline machine is known for the same model.
+    return Weights(name, folder, fingerprint(*map(_sampled, sorted(folder.glob("*.safetensors")))))
+
+
+def download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
+
+    source = source_of(name)
+    disable_progress_bars()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    cause = "the repository has no safetensors weights in the format needed"
+    try:
+        with progress.stage(f"Downloading {source.repository}, once"):
+            # The weights come last, so that their presence means that the download is whole.
+            for patterns in (_TOKENIZER_FILES, source.files):
+                snapshot_download(source.repository, allow_patterns=list(patterns))
+    except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+    if folder := on_disk(source):
+        return folder
+    raise MuseumtagError(
+        f"Could not download {source.repository} ({cause}). Check the name and the connection, or run "
+        f"`museumtag weights download {name} --to weights` on a connected machine and copy that folder here."
+    )
+
+
+def copy_weights(name: str, parent: Path) -> Path:
+    """Copy a model into a plain folder below `parent`, to be carried to an offline machine."""
+    return Path(shutil.copytree(locate(name).folder, parent / _folder_name(source_of(name)), dirs_exist_ok=True))
+
+
+def remove_weights(name: str) -> int:
+    """Delete a download, and return the bytes freed."""
+    from huggingface_hub import scan_cache_dir
+
+    source = source_of(name)
+    if _downloaded(source) is None:
+        raise MuseumtagError(
+            f"{name} has not been downloaded to this machine. `museumtag weights list` shows what has."
+        )
+    cache = scan_cache_dir()
+    repositories = [repository for repository in cache.repos if repository.repo_id == source.repository]
+    deletion = cache.delete_revisions(*(each.commit_hash for found in repositories for each in found.revisions))
+    deletion.execute()
+    return deletion.expected_freed_size
+
+
+def _folder_name(source: Source) -> str:
+    return source.repository.partition("/")[2]
+
+
+def _sampled(path: Path) -> str:
+    """Samples through a weights file: enough to tell two trainings apart without reading gigabytes."""
+    size = path.stat().st_size
+    samples = []
+    with path.open("rb") as file:
+        for offset in range(0, size, max(size // 256, 4096)):
+            file.seek(offset)
+            samples.append(file.read(4096))
+    return hashlib.sha256(b"".join(samples)).hexdigest()

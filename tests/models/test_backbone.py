@@ -1,0 +1,60 @@
+import numpy as np
+import open_clip
+import pytest
+import torch
+from PIL import Image
+
+from museumtag.images.folder import find_pictures
+from museumtag.models.backbone import Backbone
+from museumtag.models.embedding import embed_pictures, embed_texts, unit
+from museumtag.models.machine import choose_machine
+
+TEXTS = ["oak", "a tall glazed vase with two handles", "青花瓷"]
+
+
+def agreement(folder, backbone, pictures):
+    """The least cosine between our embeddings and those of open_clip as its README runs it."""
+    model, _, preprocess = open_clip.create_model_and_transforms(f"local-dir:{folder}")
+    with torch.no_grad():
+        theirs = model.eval().encode_image(torch.stack([preprocess(Image.open(each.path)) for each in pictures]))
+        their_texts = model.encode_text(open_clip.get_tokenizer(f"local-dir:{folder}")(TEXTS))
+    ours = np.concatenate([embed_pictures(backbone, pictures).vectors, embed_texts(backbone, TEXTS)])
+    return (unit(ours) * unit(torch.cat([theirs, their_texts]).numpy())).sum(1).min()
+
+
+@pytest.mark.parametrize("kind", ["tiny_backbone", "tiny_siglip"])
+def test_embeddings_are_open_clips(kind, request, example):
+    folder = request.getfixturevalue(kind)
+    backbone = Backbone(str(folder), choose_machine("cpu"))
+    assert len(backbone.tower.blocks) == 3
+    assert agreement(folder, backbone, find_pictures(example / "images")[:4]) > 0.995
+
+
+@pytest.mark.weights
+def test_real_embeddings_are_open_clips(example):
+    backbone = Backbone("clip", choose_machine("cpu"))
+    assert agreement(backbone.weights.folder, backbone, find_pictures(example / "images")[:4]) > 0.98
+
+
+def test_cache_follows_content_not_names(tiny_backbone, tmp_path):
+    for name, colour in [("a.png", "red"), ("b.png", "blue"), ("c.png", "red")]:
+        Image.new("RGB", (40, 60), colour).save(tmp_path / name)
+    (tmp_path / "d.png").write_bytes(b"not a picture")
+    backbone = Backbone(str(tiny_backbone), choose_machine("cpu"))
+    seen = []
+
+    def encoder(pixels):
+        seen.append(len(pixels))
+        return backbone.tower(pixels)
+
+    def embed():
+        return embed_pictures(backbone, find_pictures(tmp_path), encoder=encoder, encoder_key=tmp_path.name)
+
+    first = embed()
+    assert first.readable.tolist() == [True, True, True, False]
+    assert sum(seen) == 2
+    Image.new("RGB", (40, 60), "blue").save(tmp_path / "a.png")
+    second = embed()
+    assert sum(seen) == 2
+    assert (second.vectors[0] == first.vectors[1]).all()
+    assert (second.vectors[0] != first.vectors[0]).any()
