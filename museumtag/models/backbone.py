@@ -19,6 +19,7 @@ from museumtag.models.tower import PictureTower
 from museumtag.models.weights import locate
 
 Fit = Literal["shortest", "squash", "longest"]  # open_clip's words for centre-crop, stretch and pad
+_ARITHMETIC = 1  # raise this when a change to the towers alters their results
 _WEIGHTS_FILE = "open_clip_model.safetensors"
 
 
@@ -42,7 +43,7 @@ class Backbone:
     @property
     def key(self) -> str:
         """Differs whenever embeddings would: by weights, preprocessing or number format."""
-        return fingerprint(self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8)
+        return fingerprint(self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, _ARITHMETIC)
 
     def describe(self) -> dict[str, str]:
         return {"name": self.name, "revision": self.revision, "device": str(self.machine.device)}
@@ -73,7 +74,7 @@ class Backbone:
     @cached_property
     def tower(self) -> PictureTower:
         """The shared picture tower, in the fastest form that this machine has. For inference only."""
-        return self.new_tower().freeze(self.machine.dtype, self.machine.has_int8)
+        return self.new_tower().freeze(self.machine.dtype, self.machine.has_int8, self.side)
 
     @torch.inference_mode()
     def encode_texts(self, texts: Sequence[str]) -> Tensor:

@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from museumtag.errors import MuseumtagError
-from museumtag.models.int8 import Int8Linear
+from museumtag.models.int8 import Int8Linear, even_out
 
 
 class Block(nn.Module):
@@ -30,10 +30,24 @@ class Block(nn.Module):
         self.norm1, self.qkv, self.mix, self.norm2, self.widen, self.activation, self.narrow = layers
 
     def forward(self, tokens: Tensor, first_only: bool = False) -> Tensor:
+        return self._feed(self._attend(tokens, first_only))
+
+    def quantise(self, sample: Tensor, dtype: torch.dtype) -> Tensor:
+        """Change to 8-bit layers. Takes and returns some tokens, which show the size of each channel."""
+        even_out(self.norm1, self.qkv, sample)
+        self.qkv, self.mix = Int8Linear(self.qkv, dtype), Int8Linear(self.mix, dtype)
+        sample = self._attend(sample)
+        even_out(self.norm2, self.widen, sample)
+        self.widen, self.narrow = Int8Linear(self.widen, dtype), Int8Linear(self.narrow, dtype, after_gelu=True)
+        return self._feed(sample)
+
+    def _attend(self, tokens: Tensor, first_only: bool = False) -> Tensor:
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if first_only:
             tokens, query = tokens[:, :1], query[:, :, :1]
-        tokens = tokens + self.mix(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+        return tokens + self.mix(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+
+    def _feed(self, tokens: Tensor) -> Tensor:
         return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))
 
 
@@ -92,11 +106,15 @@ class PictureTower(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         return self.finish(self.stem(pixels)) if self.blocks else self.visual(self.normalise(pixels))
 
-    def freeze(self, dtype: torch.dtype, int8: bool) -> "PictureTower":
+    def freeze(self, dtype: torch.dtype, int8: bool, side: int) -> "PictureTower":
         """Convert in place for the fastest inference. No gradient passes through the result."""
-        for block in self.blocks if int8 else ():
-            for name in ("qkv", "mix", "widen", "narrow"):
-                setattr(block, name, Int8Linear(getattr(block, name), dtype))
+        if int8 and self.blocks:
+            generator = torch.Generator().manual_seed(0)
+            noises = [255 * torch.rand(1, 3, grain, grain, generator=generator) for grain in (3, 24)]
+            pixels = torch.cat([F.interpolate(noise, side, mode="bilinear") for noise in noises])
+            sample = self.stem(pixels.permute(0, 2, 3, 1).byte())
+            for block in self.blocks:
+                sample = block.quantise(sample, dtype)  # type: ignore[operator]
         self.visual.to(dtype)
         self.blocks.to(dtype)
         return self
