@@ -3,18 +3,21 @@
 import re
 from collections.abc import Callable
 
-ROMAN = [tens + units for tens in ("", "x", "xx") for units in ",i,ii,iii,iv,v,vi,vii,viii,ix".split(",")][1:22]
+_ROMAN_DIGITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+ROMAN = ["x" * (number // 10) + _ROMAN_DIGITS[number % 10] for number in range(1, 22)]
 _HAN_DIGITS = "〇一二三四五六七八九"
 HAN = [tens + units for tens in ("", "十", "二十") for units in ("", *_HAN_DIGITS[1:])][1:22]
 
-_ENGLISH = "fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|fourteenth|fifteenth|sixteenth|"
-_ENGLISH += "seventeenth|eighteenth|nineteenth|twentieth|twenty-first"
+_ENGLISH = (
+    "fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|fourteenth|fifteenth|sixteenth|"
+    "seventeenth|eighteenth|nineteenth|twentieth|twenty-first"
+)
 _ITALIAN = "duecento|trecento|quattrocento|cinquecento|seicento|settecento|ottocento|novecento"
 _FIRST_YEAR_OF_ERA = {"明治": 1868, "大正": 1912, "昭和": 1926, "平成": 1989, "令和": 2019, "民國": 1912, "民国": 1912}
 
 _MONTH_NAME = (
     "jan(?:uary|vier|uari?|eiro|v)?|gennaio|enero|feb(?:ruary|ruari?|braio|rero|r)?|fevr?(?:ier|ereiro)?|"
-    "mar(?:ch|s|z|zo|co)?|maart|apr(?:ile?)?|avril|abril|may|mai|mei|mayo|maggio|maio|"
+    "mar(?:ch|s|z|zo|co)?|maart|apr(?:ile?)?(?!\\.? ?j)|avril|abril|may|mai|mei|mayo|maggio|maio|"
     "jun(?:e|i|io|ho)?|juin|giugno|jul(?:y|i|io|ho)?|juillet|luglio|aug(?:ust|ustus)?|aout|agosto|"
     "sep(?:t|tember|tembre|tiembre)?|settembre|setembro|o[ck]t(?:ober|obre|ubre)?|ottobre|outubro|"
     "nov(?:ember|embre|iembre|embro)?|de[cz](?:ember|embre|embro)?|dicembre|diciembre|"
@@ -41,34 +44,35 @@ def _unknown_digits(match: re.Match[str]) -> str:
     return f"{match[1]:0<4}-{match[1]:9<4}"
 
 
-_Replacement = str | Callable[[re.Match[str]], str]
-_STEPS: list[tuple[str, _Replacement]] = [
+def _without_month(match: re.Match[str]) -> str:
+    # In `11-Aug-06` the month stays, so that the 06 is not taken for a year of the first century.
+    return " " if re.search(r"\d{3}", match.string) else " month "
+
+
+_NAMED_DAY = rf"(?:(?:early|mid|late)[ -])?(?:{_DAYS}[ -]?(?:of |de )?)?\b(?:{_MONTH_NAME})\b\.?(?: {_DAYS})?"
+_DAY_OR_MONTH = re.compile(rf"\b(?:{_MONTH_NAME})\b|\d[.:]\d|\d[-/]\d+[-/]\d|\b\d\d?[-/]\d{{4}}|[月월]")
+_STEPS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
+    # Numbers in words, and years of a reign.
     (rf"[{_HAN_DIGITS}十]+(?=[年世月日-])", _han_number),
     (rf"({'|'.join(_FIRST_YEAR_OF_ERA)})(\d\d?|元)年", _era_year),
     (r"(\d\d)世[紀纪](\d0)年代", lambda match: f"{int(match[1]) - 1}{match[2]}年代"),
-    (r"\d\d? ?[月日월일]", ""),
-    (
-        rf"\b(?:{_ENGLISH})\b-?(?=cent)|\b(?:{_ENGLISH})\b",
-        lambda m: f"{_ENGLISH.split('|').index(m[0].rstrip('-')) + 5}th ",
-    ),
+    (rf"\b(?:{_ENGLISH})\b", lambda match: f"{_ENGLISH.split('|').index(match[0]) + 5}th"),
     (rf"\b(?:{_ITALIAN})\b", lambda match: f"{_ITALIAN.split('|').index(match[0]) + 13} secolo"),
+    # 10,000 BC
     (r"(?<!\d)(\d{1,3})[,.](\d00)(?!\d)(?=.*(?:b\.? ?[cp]|a\.? ?c|chr|av|ago))", r"\1\2"),
+    # 2006-08-11, 11/8/2006, 20060811, 2006.8, 08/2006, 11 Aug 2006, 8月11日
     (rf"{_STARTS}(\d{{4}})([-./:])(?:{_MONTH}|00)\2(?:{_DAY}|00)(?!\d){_TIME}{_ENDS}", r"\1"),
     (rf"{_STARTS}(?:{_DAY}([-./]) ?{_MONTH}\1|{_MONTH}([-./]){_DAY}\2) ?(\d{{4}})(?!\d){_TIME}{_ENDS}", r"\3"),
     (r"^(1[5-9]\d\d|20\d\d)(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])$", r"\1"),
     (rf"{_STARTS}(\d{{4}})\.(?:{_MONTH}|0){_ENDS}", r"\1"),
     (rf"(?<![\d./-])(?:{_MONTH}[./]|0[1-9]-)(\d{{4}}){_ENDS}", r"\1"),
-    (
-        rf"(?:(?:early|mid|late)[ -])?(?:{_DAYS}[ -]?(?:of |de )?)?\b(?:{_MONTH_NAME})\b\.?(?: {_DAYS})?,?(?:-(?=\d))?",
-        " ",
-    ),
+    (rf"{_NAMED_DAY},?(?:-(?=\d))?", _without_month),
+    (r"\d\d? ?[月日월일]", ""),
+    # 18XX, 185-?
     (r"\b(1\d|20)(?:xx|uu|--|\?\?|\.\.)(?![\w-])", _unknown_digits),
-    (r"\b(1\d\d|20\d)[xu?_-](?=[?\]]*$)", _unknown_digits),
+    (r"\b(1\d\d|20\d)[xu_-](?=[?\]]*$)", _unknown_digits),
 ]
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _STEPS]
-
-
-_DAY_OR_MONTH = re.compile(rf"\b(?:{_MONTH_NAME})\b|\d[.:]\d|\d[-/]\d+[-/]\d|\b\d\d?/\d{{4}}|[月월]")
 
 
 def has_day_or_month(text: str) -> bool:

@@ -34,7 +34,7 @@ def from_hijri(period: Period) -> Period:
 
 def read_range(tokens: list[Token]) -> Period | None:
     ends = _read_ends([token for token in tokens if token.kind not in _IGNORED])
-    if not ends:
+    if _too_bare(ends):
         return None
     _share_numbers(ends)
     _share_units_and_eras(ends)
@@ -60,9 +60,7 @@ def _read_ends(tokens: list[Token]) -> list[_End]:
     for place, (kind, value) in enumerate(tokens):
         end = ends[-1]
         following = tokens[place + 1].kind if place + 1 < len(tokens) else None
-        if kind is Kind.TO and end == _End() and following is Kind.NUMBER:
-            end.era = Kind.BC  # a minus sign
-        elif kind is Kind.TO:
+        if kind is Kind.TO:
             ends.append(_End())
         elif kind in (Kind.NUMBER, Kind.ORDINAL) and following is Kind.FRACTION:
             parts = tokens[place + 1].value
@@ -80,6 +78,16 @@ def _read_ends(tokens: list[Token]) -> list[_End]:
         elif kind is not Kind.FRACTION:
             return []
     return [end for end in ends if end != _End()]
+
+
+def _too_bare(ends: list[_End]) -> bool:
+    """Small numbers need an era or a unit to be years: `3/4`, `8/22/16` and `2nd` have none."""
+    if any(end.era or end.unit > 1 for end in ends):
+        return False
+    largest = max((end.number or 0 for end in ends), default=0)
+    if any(end.ordinal for end in ends):
+        return len(ends) == 1 and largest <= 10
+    return largest <= (99 if len(ends) > 2 else 31)
 
 
 def _share_numbers(ends: list[_End]) -> None:

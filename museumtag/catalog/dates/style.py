@@ -2,69 +2,109 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import permutations, product
 from string import Template
 
 from museumtag.catalog.dates.numerals import HAN, ROMAN, has_day_or_month
 from museumtag.catalog.dates.parse import parse_period
 from museumtag.catalog.dates.period import Period, calendar_periods
-from museumtag.catalog.dates.tokens import Kind, simplify, tokenise
+from museumtag.catalog.dates.tokens import Kind, simplify, tokenise, wording_of
 
 _NUMERAL = re.compile(
     r"\d{3,}|\d\d?(?:(?:st|nd|rd|th|er|ste|de|e)(?![a-bd-z]))?|"
-    r"\b(?:[IVX]+|[ivx]+)(?:er\b|e\b|\b|(?=ème))|[一二三四五六七八九十]+"
+    r"\b(?:[IVX]+|[ivx]+)(?:er\b|e\b|\b(?!\.? ?[Cc]hr)|(?=ème))|[一二三四五六七八九十]+"
 )
 _BETWEEN_YEARS = re.compile(r"(?<![\d./-])\d{3,4}( ?[-‐‑–—~〜/] ?| (?:to|bis|à|tot|a|al) )\d+(?![-./]?\d)")
+_ERA_WORDS = {era: re.compile(rf"(?i)\s?(?<![a-z])(?:{wording_of(era)})(?![a-z])\.?\s?") for era in (Kind.BC, Kind.AD)}
+# A column that has `19thC(late)` shows how it would write `19thC(early)`.
+_THIRDS = ("century 0-32", "century 33-66", "century 67-99")
+_NAMES_OF_THIRDS = (
+    ("early", "mid", "late"),
+    ("Early", "Mid", "Late"),
+    ("début", "milieu", "fin"),
+    ("Anfang", "Mitte", "Ende"),
+    ("begin", "midden", "eind"),
+    ("principios", "mediados", "finales"),
+    ("inizio", "metà", "fine"),
+)
 _NOT_PLAIN = {Kind.ABOUT, Kind.DOUBT, Kind.EVENT, Kind.AGE, Kind.OTHER, Kind.BEFORE, Kind.AFTER, Kind.HIJRI}
 _ENOUGH_TO_JUDGE = 3000  # distinct cells
 
 
 @dataclass(frozen=True)
 class DateStyle:
-    """The column's commonest pattern for each shape of period, and what it puts between two years."""
+    """The column's commonest pattern for each shape of period, and how it writes ranges and eras."""
 
     patterns: dict[str, str] = field(default_factory=dict)
     dash: str = "-"
+    bc: str = "{} BC"
+    ad: str = "{} AD"
 
     def spell(self, period: Period) -> str:
         """Text that `parse_period` reads back as exactly this period."""
-        for shape in _shapes(period):
-            if shape in self.patterns and (text := _fill(self.patterns[shape], period)):
-                return text
-        return _fill(_plain_pattern(period, self.dash), period) or _write(_plain_pattern(period, "-"), period)
+        shape, era = _shape(period)
+        patterns = [self.patterns.get(f"{shape} {era}")]
+        if era == "BC" and shape.startswith("centur") and (pattern := self.patterns.get(f"{shape} AD")):
+            patterns.append(" ".join(self.bc.replace("{}", pattern + " ").split()))
+        # Years under 100 look like days or numbering without their era.
+        if period.years > 1 and not 0 < period.start <= period.end < 100:
+            patterns.append(self.patterns.get(f"years {era}"))
+        patterns.append(self._plain_pattern(period))
+        texts = (_fill(pattern, period) for pattern in patterns if pattern)
+        return next(filter(None, texts), _write(DateStyle()._plain_pattern(period), period))
+
+    def _plain_pattern(self, period: Period) -> str:
+        start = self.bc.replace("{}", "${start}") if period.start < 0 else "${start}"
+        era = self.bc if period.end < 0 else self.ad if period.start < 0 or period.end < 100 else "{}"
+        end = era.replace("{}", "${end}")
+        return end if period.years == 1 else start + self.dash + end
 
 
 def date_style(cells: Iterable[str]) -> DateStyle:
     patterns: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    dashes: Counter[str] = Counter()
+    habits: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in Counter(cells).most_common(_ENOUGH_TO_JUDGE):
+        cell = " ".join(cell.split())
         period = parse_period(cell)
         if period is None:
             continue
+        if pattern := _pattern(cell, period):
+            patterns[" ".join(_shape(period))][pattern] += count
         if period.years > 1 and (between := _BETWEEN_YEARS.search(cell)):
-            dashes[between[1]] += count
-        if pattern := _pattern(" ".join(cell.split()), period):
-            patterns[_shapes(period)[0]][pattern] += count
-    return DateStyle(
-        {shape: used.most_common(1)[0][0] for shape, used in patterns.items()},
-        max(dashes, key=dashes.__getitem__, default="-"),
-    )
+            habits["dash"][between[1]] += count
+        for era, words in _ERA_WORDS.items():
+            if found := words.search(cell):
+                habits[era.name.lower()][found[0] + "{}" if found.start() == 0 else "{}" + found[0].rstrip()] += count
+    return DateStyle(_with_every_third(_commonest(patterns)), **_commonest(habits))
 
 
-def _shapes(period: Period) -> list[str]:
-    """What kind of period this is, the most particular description first."""
+def _commonest(choices: Mapping[str, Counter[str]]) -> dict[str, str]:
+    return {name: used.most_common(1)[0][0] for name, used in choices.items()}
+
+
+def _with_every_third(patterns: dict[str, str]) -> dict[str, str]:
+    implied = {}
+    for era, names in product(("AD", "BC"), _NAMES_OF_THIRDS):
+        for (third, name), (other_third, other_name) in permutations(zip(_THIRDS, names), 2):
+            pattern, found = re.subn(rf"\b{name}\b", other_name, patterns.get(f"{third} {era}", ""))
+            if found:
+                implied[f"{other_third} {era}"] = pattern
+    return implied | patterns
+
+
+def _shape(period: Period) -> tuple[str, str]:
+    """What kind of period this is, and its era. Periods of one shape are written alike."""
     era = "BC" if period.end < 0 else "BC-AD" if period.start < 0 else "AD"
     first, last = (0 if period.start == 1 else period.start % 100), period.end % 100
     if period.years == 1:
-        return [f"year {era}"]
+        return "year", era
     if period in calendar_periods(period):
-        named = "decade" if period.years <= 10 else f"century {first}-{last}"
-    elif first in (0, 33, 67) and last in (32, 66, 99):
-        named = f"centuries {first}-{last}" if period.start // 100 < period.end // 100 else f"century {first}-{last}"
-    else:
-        return [f"years {era}"]
-    return [f"{named} {era}", f"years {era}"]
+        return "decade" if period.years <= 10 else f"century {first}-{last}", era
+    if first in (0, 33, 67) and last in (32, 66, 99):
+        return f"{'centuries' if period.start // 100 < period.end // 100 else 'century'} {first}-{last}", era
+    return "years", era
 
 
 def _numerals(period: Period) -> dict[str, str]:
@@ -110,14 +150,7 @@ def _pattern(cell: str, period: Period) -> str | None:
     fractions = sum(token.kind is Kind.FRACTION for token in tokens)
     if slots != numbers - fractions or slots > 2 or has_day_or_month(simplify(cell)):
         return None
-    earlier = Period(period.start - 100, period.end - 100 if period.end < 0 or period.start > 100 else period.end)
-    return pattern if 0 < period.start <= 100 or _fill(pattern, earlier) else None
-
-
-def _plain_pattern(period: Period, dash: str) -> str:
-    start = "${start} BC" if period.start < 0 else "${start}"
-    end = "${end} BC" if period.end < 0 else "${end} AD" if period.start < 0 else "${end}"
-    return start if period.years == 1 else start + dash + end
+    return pattern
 
 
 def _write(pattern: str, period: Period) -> str:

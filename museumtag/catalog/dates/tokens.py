@@ -109,6 +109,8 @@ _CENTURY_NUMBER = rf"(?<![\d{_LETTER}])(?:[12]?\d(?:st|nd|rd|th|eme|er|e)?|[ivx]
 _IN_CONTEXT = [
     (re.compile(pattern), meaning)
     for pattern, meaning in (
+        (r"^-(\d+)", r"\1 bc"),
+        (r"(?<=bc)( ?(?:-|/|to) ?)-(\d+)", r"\1\2 bc"),
         (rf"({_CENTURY_NUMBER})-? ?c(?![{_LETTER}]|\.e)", r"\1 century "),
         (r"\bc(1\d|2[01])(?:th|st)?\b", r"\1 century "),
         (r"\b((?:\d\d?|[ivx]+)(?:eme|er|e)|[ivx]+) s\b", r"\1 century "),
@@ -129,6 +131,11 @@ _IN_CONTEXT = [
         (r"(?<=[\divx]) a (?=[\divx])", " to "),
     )
 ]
+
+
+def wording_of(kind: Kind) -> str:
+    """A pattern for the words of one kind as a cell has them, accents and all."""
+    return _WORDING[Token(kind)].replace(" ", _SPACE_OR_STOP)
 
 
 def simplify(text: str) -> str:

@@ -2,6 +2,6 @@
 
 from museumtag.catalog.values.column import Term, Values, read_values
 from museumtag.catalog.values.placeholders import is_placeholder
-from museumtag.catalog.values.spelling import UNSPACED, value_key, words
+from museumtag.catalog.values.spelling import value_key, words
 
-__all__ = ["UNSPACED", "Term", "Values", "is_placeholder", "read_values", "value_key", "words"]
+__all__ = ["Term", "Values", "is_placeholder", "read_values", "value_key", "words"]

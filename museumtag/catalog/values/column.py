@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from museumtag.catalog.values.lists import DOUBTFUL, find_joiner, find_separator, split
+from museumtag.catalog.values.lists import CLEAR, DOUBTFUL, find_joiner, find_separator, split
 from museumtag.catalog.values.placeholders import is_placeholder
 from museumtag.catalog.values.spelling import is_hedged, value_key
 
@@ -51,6 +51,7 @@ def read_values(cells: Sequence[str], separator: str | None = None, vocabulary: 
     if separator is None:
         separator = find_separator(divisible)
         lists = _split_cells(divisible, separator, cautious=separator in DOUBTFUL)
+        lists |= _split_at_other_marks(divisible, lists) if separator else {}
         joiner = find_joiner(divisible, separator) if separator else ""
     else:
         mark = separator.strip(" ") or separator
@@ -95,7 +96,8 @@ def _terms_by_key(vocabulary: Sequence[Term]) -> dict[str, Term]:
     for term in vocabulary:
         if term.label == "0" or not is_placeholder(term.label):
             first = labelled.setdefault(value_key(term.label), term)
-            for synonym in term.synonyms:
+            # Thesauri tell homographs apart as `oak (wood)`; catalogues just say `oak`.
+            for synonym in (*term.synonyms, term.label.partition(" (")[0]):
                 claims[value_key(synonym)].add(first)
     return labelled | {key: terms.pop() for key, terms in claims.items() if len(terms) == 1 and key not in labelled}
 
@@ -113,6 +115,16 @@ def _split_cells(cells: Iterable[str], separator: str | None, cautious: bool) ->
     seen = Counter(key for parts in {tuple(map(keys.get, parts)) for parts in lists.values()} for key in parts)
     seen.update(value_key(cell) for cell in cells if cell not in lists)
     return {cell: parts for cell, parts in lists.items() if any(seen[keys[part]] > 1 for part in parts)}
+
+
+def _split_at_other_marks(cells: Iterable[str], lists: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Lists typed with another clear separator than the column's own, where every part is a value of the column."""
+    whole = [cell for cell in cells if cell not in lists]
+    others = {cell: split(cell, mark) for mark in CLEAR for cell in whole if mark in cell}
+    if not 0 < len(others) <= len(lists):
+        return {}
+    keys = set(map(value_key, set(whole).union(*lists.values())))
+    return {cell: parts for cell, parts in others.items() if all(value_key(part) in keys for part in parts)}
 
 
 def _house_spelling(counts: Mapping[str, int]) -> str:

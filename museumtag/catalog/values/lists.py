@@ -16,6 +16,7 @@ DOUBTFUL = (",", "，", "،", "/")
 _NEVER_SPLIT = rf"{ENTITY.pattern}|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|（[^（）]*）|“[^“”]*”|«[^«»]*»|</\w+>"
 _INSIDE_A_VALUE = {",": r"|\d,\d", "/": r"|\d/\d|https?://\S+|\band/or\b"}
 _LAST_OF_A_LIST = re.compile(r"^(?:and|et|und|&) ")
+_PADDING = re.compile(r"^ {2,}|(?<=  ) +")
 _ENOUGH_TO_JUDGE = 3000  # distinct cells
 _FEWEST_COMBINATIONS = 4
 
@@ -23,7 +24,7 @@ _FEWEST_COMBINATIONS = 4
 @cache
 def _marks(separator: str) -> re.Pattern[str]:
     kept_whole = _NEVER_SPLIT + _INSIDE_A_VALUE.get(separator, "")
-    return re.compile(rf"{kept_whole}|(?P<joiner>[ \t\r]{{0,3}}{re.escape(separator)}\s*)")
+    return re.compile(rf"{kept_whole}|(?P<joiner>[ \t\r]{{0,3}}(?:{re.escape(separator)})+\s*)")
 
 
 def _joints(cell: str, separator: str) -> list[re.Match[str]]:
@@ -51,7 +52,7 @@ def find_joiner(cells: Mapping[str, int], separator: str) -> str:
     joiners: Counter[str] = Counter()
     for cell, count in _holding(cells, separator).items():
         for joint in _joints(cell.strip(), separator):
-            joiners[joint["joiner"]] += count
+            joiners[_PADDING.sub("", joint["joiner"]).replace("  ", " ")] += count
     return max(joiners, key=joiners.__getitem__, default=separator)
 
 
@@ -73,7 +74,7 @@ def find_separator(cells: Mapping[str, int]) -> str | None:
         if (_clearly_separates(found, alone, total) if mark in CLEAR else _combine_freely(found, alone))
     }
     # A surer mark wins, unless it is a slip in a column that mostly uses another.
-    return next((mark for mark, count in uses.items() if 4 * count >= max(uses.values())), None)
+    return next((mark for mark, count in uses.items() if 2 * count >= max(uses.values())), None)
 
 
 def _holding(cells: Mapping[str, int], mark: str) -> dict[str, int]:

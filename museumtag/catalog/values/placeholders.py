@@ -30,13 +30,14 @@ _FIELD = (
 _NOTHING_GIVEN = (
     "no (?:date|data|information|value|entry)|sans (?:date|objet)|ohne (?:jahr|datum|ort|angaben?)|keine angaben?|"
     "zonder (?:datum|jaar)|sin (?:fecha|datos)|senza data|sem data|brak danych|без даты|нет данных|"
-    "unk|tb[acd]|null|nan|#?n/a|na|n/[dk]|#value!|#ref!|xxx+|0+|0000-00-00|-?9999|"
+    "unk|tb[acd]|null|#?n/a|n/[dk]|#value!|#ref!|xxx+|0+|0000-00-00|-?9999|"
     # With their full stops only: ND and SD are the Dakotas.
     r"n\. ?[adk]|s\. ?[adfln]|o\. ?[ajd]|k\. ?a|z\. ?[jd]|n\.?v\.?t|б\. ?[гд]"
 )
 _PLACEHOLDER = re.compile(
     rf"(?:(?:{_FIELD})(?: of \w+)?:? ?)?(?:{_NOT_KNOWN})(?: (?:{_FIELD}))?|{_NOTHING_GIVEN}|[-_?¿؟.*/|;,()\[\] ]*"
 )
+_IN_THIS_CASE_ONLY = {"nd", "na", "NA", "nan", "NaN"}  # Nan is a province of Thailand
 _LONGEST = 60
 
 
@@ -45,4 +46,4 @@ def is_placeholder(text: str) -> bool:
     if len(text.strip()) > _LONGEST:
         return False
     bare = without_doubt(fold(text)).strip(" .()[]<>")
-    return _PLACEHOLDER.fullmatch(bare) is not None or text.strip() == "nd"
+    return _PLACEHOLDER.fullmatch(bare) is not None or text.strip() in _IN_THIS_CASE_ONLY

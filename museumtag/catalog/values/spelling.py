@@ -12,20 +12,23 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanma
 
 # Words of doubt. `after`, `attributed to` and `school of` are not among them: those name another maker.
 HEDGES = (
-    "(?:most |very )?(?:probably|likely)|possibly|perhaps|presumably|maybe|probable|uncertain|unconfirmed|"
-    r"prob\.|poss\.|probablement|peut[- ]être|sans doute|vraisemblablement|incertaine?|"
-    r"wahrscheinlich|vermutlich|möglicherweise|vielleicht|wohl|unsicher|verm\.|vermutl\.|evtl\.|"
+    "most probably|most likely|very likely|probably|likely|possibly|perhaps|presumably|maybe|probable|uncertain|"
+    "unconfirmed|prob|poss|probablement|peut-être|peut être|sans doute|vraisemblablement|incertain|incertaine|"
+    "wahrscheinlich|vermutlich|möglicherweise|vielleicht|wohl|unsicher|verm|vermutl|evtl|"
     "waarschijnlijk|vermoedelijk|mogelijk|misschien|wellicht|"
-    "probablemente|posiblemente|quizás?|tal vez|probabilmente|forse|presumibilmente|"
+    "probablemente|posiblemente|quizá|quizás|tal vez|probabilmente|forse|presumibilmente|"
     "provavelmente|possivelmente|talvez|troligen|möjligen|trolig|muligens|muligvis|formentlig|"
-    "prawdopodobnie|pravděpodobně|вероятно|возможно|предположительно|πιθανώσ|πιθανόν|muhtemelen|ربما|כנראה|추정"
+    "prawdopodobnie|pravděpodobně|вероятно|возможно|предположительно|πιθανώσ|πιθανόν|muhtemelen|"
+    "ربما|כנראה|추정|推定|可能|おそらく"
 )
-_HEDGE = re.compile(rf"\b(?:{HEDGES})(?!\w)|^可能[是为為]?|^おそらく|\(推定\)")
-_QUESTION_MARKS = re.compile("[?¿؟]")
+_QUESTION_MARK = re.compile("[?¿؟]")
+_HEDGE = re.compile(rf"{_QUESTION_MARK.pattern}|\b(?:{HEDGES})\b\.?")
+# Most texts hold none of these words, and looking them up is far quicker than searching for the pattern.
+_HEDGE_WORDS = frozenset(re.findall(r"\w+", HEDGES))
+_INTO_WORDS = str.maketrans(dict.fromkeys("()[],.;:-/|", " "))
 _LEFT_BY_HEDGE = re.compile(r"[(\[][ ,]*[)\]]")
-_HYPHEN_IN_WORDS = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_HYPHEN_IN_WORDS = re.compile(r"-(?<=[^\W\d]-)(?=[^\W\d])")
 _BRACKETED = re.compile(r"\(([^()]+)\)|\[([^\[\]]+)\]")
-_PUNCTUATION = re.compile(r" ?([,;:/(]) ?")
 _PLAIN = str.maketrans(
     {
         **dict.fromkeys("‐‑‒–—―−", "-"),
@@ -63,7 +66,9 @@ def fold(text: str) -> str:
 
 
 def without_doubt(folded: str) -> str:
-    sure = _HEDGE.sub("", _QUESTION_MARKS.sub("", folded))
+    if not _QUESTION_MARK.search(folded) and _HEDGE_WORDS.isdisjoint(folded.translate(_INTO_WORDS).split()):
+        return folded
+    sure = _HEDGE.sub("", folded)
     return folded if sure == folded else " ".join(_LEFT_BY_HEDGE.sub("", sure).split()).strip(" ,")
 
 
@@ -80,7 +85,10 @@ def value_key(text: str) -> str:
         key = (whole[1] or whole[2]).strip(" .")
     if "-" in key:
         key = _HYPHEN_IN_WORDS.sub(" ", key)
-    return _PUNCTUATION.sub(lambda mark: mark[1], key) or folded
+    for mark in ",;:/(":
+        if mark in key:
+            key = key.replace(f" {mark}", mark).replace(f"{mark} ", mark)
+    return key or folded
 
 
 def words(text: str) -> list[str]:
