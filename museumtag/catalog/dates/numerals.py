@@ -54,15 +54,17 @@ _DAY_OR_MONTH = re.compile(rf"\b(?:{_MONTH_NAME})\b|\d[.:]\d|\d[-/]\d+[-/]\d|\b\
 _STEPS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Numbers in words, and years of a reign.
     (rf"[{_HAN_DIGITS}十]+(?=[年世月日-])", _han_number),
-    (rf"({'|'.join(_FIRST_YEAR_OF_ERA)})(\d\d?|元)年", _era_year),
+    (rf"({'|'.join(_FIRST_YEAR_OF_ERA)})(\d\d?|元)年(?!代)", _era_year),
     (r"(\d\d)世[紀纪](\d0)年代", lambda match: f"{int(match[1]) - 1}{match[2]}年代"),
     (rf"\b(?:{_ENGLISH})\b", lambda match: f"{_ENGLISH.split('|').index(match[0]) + 5}th"),
     (rf"\b(?:{_ITALIAN})\b", lambda match: f"{_ITALIAN.split('|').index(match[0]) + 13} secolo"),
+    (r"'([2-9])00\b", lambda match: f"{int(match[1]) + 11} secolo"),
     # 10,000 BC
     (r"(?<!\d)(\d{1,3})[,.](\d00)(?!\d)(?=.*(?:b\.? ?[cp]|a\.? ?c|chr|av|ago))", r"\1\2"),
     # 2006-08-11, 11/8/2006, 20060811, 2006.8, 08/2006, 11 Aug 2006, 8月11日
     (rf"{_STARTS}(\d{{4}})([-./:])(?:{_MONTH}|00)\2(?:{_DAY}|00)(?!\d){_TIME}{_ENDS}", r"\1"),
     (rf"{_STARTS}(?:{_DAY}([-./]) ?{_MONTH}\1|{_MONTH}([-./]){_DAY}\2) ?(\d{{4}})(?!\d){_TIME}{_ENDS}", r"\3"),
+    (rf"^(\d{{4}})-{_MONTH}/(\d{{4}})-{_MONTH}$", r"\1/\2"),
     (r"^(1[5-9]\d\d|20\d\d)(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])$", r"\1"),
     (rf"{_STARTS}(\d{{4}})\.(?:{_MONTH}|0){_ENDS}", r"\1"),
     (rf"(?<![\d./-])(?:{_MONTH}[./]|0[1-9]-)(\d{{4}}){_ENDS}", r"\1"),

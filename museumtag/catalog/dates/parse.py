@@ -1,6 +1,7 @@
 """Reading a whole date cell: which of its clauses and bracketed notes date the object."""
 
 from functools import lru_cache
+from itertools import dropwhile, takewhile
 
 from museumtag.catalog.dates.period import Period
 from museumtag.catalog.dates.ranges import from_hijri, read_range
@@ -49,7 +50,7 @@ def _lift_notes(tokens: list[Token]) -> tuple[list[Token], list[list[Token]]]:
                 notes.append([])
             depth += 1
         elif token.kind is Kind.CLOSE:
-            if depth == 1 and _only_qualifies(notes[-1]):
+            if depth == 1 and (_only_qualifies(notes[-1]) or notes[-1] == [Token(Kind.EVENT)]):
                 main += notes.pop()
             depth = max(depth - 1, 0)
         else:
@@ -73,8 +74,17 @@ def _clauses(tokens: list[Token]) -> list[list[Token]]:
     return clauses
 
 
-def _after_named_age(clause: list[Token]) -> list[Token]:
-    """What follows `Edo period` or `Dynasty 18`, whose number is no year."""
+def _after_culture(clause: list[Token]) -> list[Token]:
+    """The date in `Roman 2nd century`, but not in `turn of the 20th century` or `Room 12`."""
+    rest = list(dropwhile(lambda token: token.kind is Kind.OTHER, clause))
+    return rest if _kinds(rest) & _SURELY_A_DATE and rest[0].kind is not Kind.FILLER else clause
+
+
+def _beside_named_age(clause: list[Token]) -> list[Token]:
+    """The date before or after `Edo period` or `Dynasty 18`, whose own number is no year."""
+    before = list(takewhile(lambda token: token.kind not in (Kind.OTHER, Kind.AGE), clause))
+    if any(token.value >= 100 for token in before):  # a year, or the word for century
+        return before
     last = max(place for place, token in enumerate(clause) if token.kind is Kind.AGE)
     rest = clause[last + 1 :]
     while rest and (rest[0].kind is Kind.TO or (rest[0].kind in _NUMBERS and rest[0].value < 34)):
@@ -90,7 +100,9 @@ def _read_clauses(tokens: list[Token], introduced: bool) -> Period | None:
     named_age = False
     for clause in _clauses(tokens):
         if Kind.AGE in _kinds(clause):
-            clause, named_age = _after_named_age(clause), True
+            clause, named_age = _beside_named_age(clause), True
+        elif not periods:
+            clause = _after_culture(clause)
         kinds = _kinds(clause)
         if periods and kinds & {Kind.EVENT, Kind.OTHER}:
             break

@@ -130,7 +130,8 @@ def _numerals(period: Period) -> dict[str, str]:
 def _pattern(cell: str, period: Period) -> str | None:
     """The cell with its numbers made into slots, if it holds nothing but the date."""
     tokens = tokenise(cell)
-    if any(token.kind in _NOT_PLAIN for token in tokens):
+    # Half of all readers would take `the 1900s` for ten years, so a century is never written like that.
+    if any(token.kind in _NOT_PLAIN for token in tokens) or re.search("00['’]?s", cell):
         return None
     unused = _numerals(period)
     slots = 0

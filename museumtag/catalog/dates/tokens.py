@@ -80,13 +80,14 @@ _WORDING = {
     "hacia|cerca|verso|intorno al|omkring|omkr|około|ok|около|ок|[~±%]|頃|ころ|ごろ|大?[约約]|左右|경",
     Token(Kind.DOUBT): rf"[?¿]|{HEDGES}|n d|undated|no date",
     Token(Kind.EVENT): "(?:re)?(?:print|publish|work|issu|cast|model?l|design|paint|carv|engrav|etch|manufactur|"
-    "creat|produc|execut|complet|exhibit|assembl|patent|photograph|mint|dat|sign|hallmark)(?:ed|e)?|made|built|"
+    "creat|produc|execut|complet|exhibit|assembl|patent|photograph|mint|dat|sign|hallmark|alter|restor|add)(?:ed|e)?|made|built|"
     "struck|woven|drawn|begun|negative|datiert|gedateerd|datato|fechado|anno",
     Token(Kind.AGE): "dynasty|dynasties|dyn|period|era|age|kingdom|reign|empire|dynastie|époque|période|periodo?e?|"
-    "dinastía|[a-z]*zeit|時代|时代",
+    "dinastía|[a-z]*zeit|medieval|renaissance|tudor|elizabethan|jacobean|georgian|regency|victorian|edwardian|"
+    "時代|时代|[清明元宋唐漢汉][朝代]?",
     Token(Kind.FILLER): "of|the|in|from|between|du|de|des|la|les|entre|zwischen|von|der|van|het|tussen|del|dell'|el|"
     "los|tra|il|do|da|year|год[аы]?|гг?|r|年間?|년|の|[.:']",
-    Token(Kind.COMMA): "[,;|、]",
+    Token(Kind.COMMA): "[,;|、・]",
     Token(Kind.OPEN): r"[(\[]",
     Token(Kind.CLOSE): r"[)\]]",
 }

@@ -16,6 +16,7 @@ class Term:
     label: str
     synonyms: tuple[str, ...] = ()
     uri: str = ""
+    description: str = ""
 
 
 @dataclass(frozen=True)
