@@ -1,0 +1,56 @@
+"""Suggestions with their evidence, packed small enough for one page to hold a national collection."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from museumtag.catalog.collection import Collection
+from museumtag.catalog.roles import Role
+from museumtag.report.listings import Suggestion, shortened, titles
+from museumtag.report.thumbnails import write_thumbnails
+
+MOST_LOOKALIKES = 4
+MOST_ALTERNATIVES = 3
+
+
+def pack_evidence(run_folder: Path, collection: Collection, suggestions: Sequence[Suggestion]) -> dict[str, Any]:
+    """What `static/evidence.js` unpacks. Each text and each object is listed once and referred to by its place."""
+    catalog = collection.catalog
+    records = {row: record for record, row in enumerate(catalog.rows)}
+    cells = {column.name: column.cells for column in catalog.columns}
+    # Reports get passed around, so they name a private column without quoting it.
+    private = {name for name, judged in collection.roles.items() if judged.role is Role.PRIVATE}
+    texts: dict[str, int] = {}
+    objects: dict[int, int] = {}
+
+    def text(words: str) -> int:
+        return texts.setdefault(words, len(texts))
+
+    def place(record: int) -> int:
+        return objects.setdefault(record, len(objects))
+
+    def pack(suggestion: Suggestion) -> list[Any]:
+        record, known = records[suggestion.row], cells.get(suggestion.column)
+        alike = [records[row] for row in suggestion.lookalikes if row in records][:MOST_LOOKALIKES]
+        return [
+            place(record),
+            round(suggestion.confidence, 4),
+            *map(text, (suggestion.column, suggestion.value, suggestion.old, suggestion.status, suggestion.reason)),
+            [(text(value), round(share, 3)) for value, share in suggestion.alternatives[:MOST_ALTERNATIVES]],
+            [(place(other), text(known[other] if known else "")) for other in alike],
+            [
+                (text(name), text("" if name in private else shortened(cells[name][record], 90)))
+                for name in suggestion.support
+            ],
+        ]
+
+    packed = [pack(suggestion) for suggestion in suggestions]
+    first = {record: collection.pictures[record][0] for record in objects if collection.pictures[record]}
+    addresses = write_thumbnails(run_folder, first.values(), side=400)
+    shown = {record: addresses.get(picture) for record, picture in first.items()}
+    named = titles(collection)
+    described = [
+        (catalog.rows[record], collection.ids[record], text(shortened(named[record], 90)), shown.get(record))
+        for record in objects
+    ]
+    return {"suggestions": packed, "objects": described, "texts": list(texts)}
