@@ -1,26 +1,60 @@
 """Reading a catalogue from a workbook or a CSV file."""
 
-import csv
 from pathlib import Path
 
-from python_calamine import load_workbook
-
-from museumtag.catalog.table import Catalog, Column, TextFormat
+from museumtag import progress
+from museumtag.catalog.changes import is_change_sheet
+from museumtag.catalog.delimited import read_delimited
+from museumtag.catalog.headers import is_familiar
+from museumtag.catalog.layout import find_header, lay_out
+from museumtag.catalog.table import Catalog, loosely, suggest
+from museumtag.catalog.workbook import Workbook, is_workbook, open_workbook
+from museumtag.errors import MuseumtagError
 
 
 def read_catalog(path: Path, sheet: str | None = None, encoding: str | None = None) -> Catalog:
-    text_format = None
-    if path.suffix.lower() == ".csv":
-        text_format = TextFormat(encoding or "utf-8", ",")
-        with path.open(encoding=encoding or "utf-8-sig", newline="") as file:
-            lines = list(csv.reader(file))
+    """The table in `path`. Without `sheet`, a workbook's first sheet that looks like a catalogue."""
+    if not is_workbook(path):
+        if sheet is not None:
+            raise MuseumtagError(f"{path.name} is a text file and has no sheets. Leave out --sheet.")
+        grid, text_format = read_delimited(path, encoding)
+        return lay_out(grid, path, None, text_format)
+    with open_workbook(path) as workbook:
+        name = _likeliest_sheet(workbook) if sheet is None else _named_sheet(workbook, sheet)
+        grid = workbook.grid(name)
+    return lay_out(grid, path, name)
+
+
+def read_lines(path: Path) -> list[list[str]]:
+    """The rows of a CSV file or of a workbook's first sheet that hold something, with no header looked for."""
+    if is_workbook(path):
+        with open_workbook(path) as workbook:
+            grid = workbook.grid((workbook.visible or workbook.sheets)[0])
     else:
-        workbook = load_workbook(path)
-        sheet = sheet or workbook.sheet_names[0]
-        cells = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
-        lines = [[f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in line] for line in cells]
-    columns = tuple(
-        Column(index, name, [cell if cell.strip() else "" for cell in rest])
-        for index, (name, *rest) in enumerate(zip(*lines))
-    )
-    return Catalog(path, sheet, range(2, len(lines) + 1), columns, text_format=text_format)
+        grid = read_delimited(path)[0]
+    return [line for line in grid.lines.values() if "".join(line).strip()]
+
+
+def _named_sheet(workbook: Workbook, given: str) -> str:
+    for name in workbook.sheets:
+        if loosely(name) == loosely(given):
+            return name
+    raise MuseumtagError(f"{workbook.path.name} has no sheet called {given!r}. {suggest(given, workbook.sheets)}")
+
+
+def _likeliest_sheet(workbook: Workbook) -> str:
+    """Passes over cover sheets, which are small, and term lists, which have few columns."""
+    names = [name for name in workbook.visible or workbook.sheets if not is_change_sheet(name)] or workbook.sheets
+    if len(names) == 1:
+        return names[0]
+    breadths, sizes = {}, {}
+    for name in names:
+        if lines := workbook.grid(name).lines:
+            header = [cell for cell in lines[find_header(lines)] if cell.strip()]
+            breadths[name] = min(len(header) + sum(map(is_familiar, header)), 6) if len(lines) > 1 else 0
+            sizes[name] = len(lines) * len(header)
+    broad = [name for name in breadths if breadths[name] == max(breadths.values())]
+    chosen = next((name for name in broad if sizes[name] * 5 >= max(sizes[other] for other in broad)), names[0])
+    if others := [repr(name) for name in sizes if name != chosen]:
+        progress.note(f"Reading the sheet {chosen!r}, not {' or '.join(others)}. Choose another with --sheet.")
+    return chosen

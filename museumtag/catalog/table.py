@@ -19,6 +19,7 @@ class Column:
     cells: Sequence[str]  # as a spreadsheet shows them; "" for nothing but spaces
     locked: frozenset[int] = frozenset()  # records that can never be written: formulas, errors, merged cells
     choices: tuple[str, ...] = ()  # the column's drop-down list
+    group: str = ""  # a heading above the header that spans several columns, such as "Acquisition"
 
     def blanks(self) -> list[int]:
         return [record for record, cell in enumerate(self.cells) if not cell and record not in self.locked]
@@ -28,8 +29,9 @@ class Column:
 class TextFormat:
     """How a CSV file is saved."""
 
-    encoding: str  # names the byte order too, so that it never adds a byte order mark of its own
+    encoding: str  # with its byte order; a byte order mark is read and written as the first character
     separator: str
+    quoted: bool = True  # False where quotation marks are ordinary characters, as in some tab-separated exports
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,11 @@ class Catalog:
             return column
         advice = suggest(name, [column.name for column in self.columns])
         raise MuseumtagError(f"{self.path.name} has no column called {name!r}. {advice}")
+
+    @property
+    def width(self) -> int:
+        """The position of the first free column."""
+        return max(column.index for column in self.columns) + 1
 
     def only(self, records: Sequence[int]) -> "Catalog":
         """The same catalogue with just these records."""

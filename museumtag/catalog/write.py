@@ -1,42 +1,170 @@
-"""Writing the filled copy of a catalogue."""
+"""Writing the filled copy of a catalogue: the user's own file, with only the cells concerned changed."""
 
-import csv
-from collections.abc import Sequence
-from dataclasses import fields
+import re
+import tempfile
+import zipfile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from openpyxl import load_workbook
+from lxml import etree
 
-from museumtag.catalog.changes import SHEET, Change, as_line
-from museumtag.catalog.table import Catalog
-from museumtag.files import atomic
+from museumtag import progress
+from museumtag.catalog.changes import (
+    COLUMNS,
+    DECISIONS,
+    SHEET,
+    Change,
+    Entry,
+    as_line,
+    is_change_sheet,
+    listing_beside,
+    remark_columns,
+)
+from museumtag.catalog.delimited import write_delimited
+from museumtag.catalog.history import all_entries
+from museumtag.catalog.limits import SHEET_CELL_LENGTH, SHEET_ROWS
+from museumtag.catalog.table import Catalog, loosely
+from museumtag.catalog.workbook import is_xlsx, open_workbook
+from museumtag.catalog.xlsx.listing import Question, listing_sheet
+from museumtag.catalog.xlsx.package import Package
+from museumtag.catalog.xlsx.patch import patched_sheet
+from museumtag.catalog.xlsx.styles import Styles
+from museumtag.errors import MuseumtagError
+from museumtag.files import atomic, write_listing
+
+UNREVIEWED_TINT, REVIEWED_TINT = "FFFFF2CC", "FFE2EFDA"  # pale yellow, pale green
+_RUNS_AS_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
+_QUESTION = Question(
+    "decision", DECISIONS, "Choose accept or reject. To correct a value, type over its cell in the catalogue."
+)
+Edits = dict[int, dict[int, tuple[str, str]]]  # row -> column -> (text, tint)
 
 
 def copy_name(catalog: Catalog, tag: str = "filled") -> str:
-    return f"{catalog.path.stem}.{tag}{catalog.path.suffix}"
+    suffix = catalog.path.suffix
+    keeps_suffix = catalog.text_format or (
+        suffix.lower() in (".xlsx", ".xlsm", ".xltx", ".xltm") and is_xlsx(catalog.path)
+    )
+    return f"{catalog.path.stem}.{tag}{suffix if keeps_suffix else '.xlsx'}"
 
 
 def unwritable(catalog: Catalog, value: str) -> str | None:
-    return "a spreadsheet would run it as a formula" if catalog.text_format and value[:1] in "=+-@" else None
+    """Why `value` cannot be written into this file exactly as it is spelt, if it cannot."""
+    if catalog.text_format is None:
+        return "it is longer than a cell can hold" if len(value) > SHEET_CELL_LENGTH else None
+    if _RUNS_AS_FORMULA.match(value) and not _NEGATIVE_NUMBER.fullmatch(value):
+        return "a spreadsheet would run it as a formula"
+    if not catalog.text_format.quoted and re.search(r"[\t\r\n]", value):
+        return "this file cannot hold a tab or line break in a cell"
+    try:
+        value.encode(catalog.text_format.encoding)
+    except UnicodeEncodeError:
+        return f"the file's encoding ({catalog.text_format.encoding}) lacks one of its characters"
+    return None
 
 
 def write_copy(catalog: Catalog, changes: Sequence[Change], destination: Path) -> None:
-    positions = {column.name: column.index for column in catalog.columns}
-    cells = {(change.row, positions.setdefault(change.column, len(positions))): change.value for change in changes}
-    cells |= {(catalog.header_row, index): name for name, index in positions.items()}
+    """Copy the catalogue's file with `changes` made and listed, after any that the file already lists.
+
+    A change replaces a cell that is not blank only if its `old` says what the cell holds. A column whose name
+    is new is added on the right.
+    """
+    if destination.exists() and destination.samefile(catalog.path):
+        raise MuseumtagError(f"The copy would replace {catalog.path.name} itself. Choose another --out.")
+    edits = _edits(catalog, changes)
+    entries = all_entries(catalog, changes)
     with atomic(destination) as temporary:
         if catalog.text_format:
-            with catalog.path.open(encoding="utf-8", newline="") as file:
-                lines = [line + [""] * (len(positions) - len(line)) for line in csv.reader(file)]
-            for (row, index), value in cells.items():
-                lines[row - 1][index] = value
-            with temporary.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(lines)
-            return
-        workbook = load_workbook(catalog.path)
-        for (row, index), value in cells.items():
-            workbook[catalog.sheet].cell(row, index + 1, value)
-        sheet = workbook.create_sheet(SHEET)
-        for line in [[*(field.name for field in fields(Change)), "decision"], *map(as_line, changes)]:
-            sheet.append(line)
-        workbook.save(temporary)
+            texts = {row: {column: text for column, (text, _) in cells.items()} for row, cells in edits.items()}
+            write_delimited(catalog, texts, temporary)
+            remarks = remark_columns(entries)
+            write_listing(
+                listing_beside(destination), [*COLUMNS, *remarks], (as_line(entry, remarks) for entry in entries)
+            )
+        elif is_xlsx(catalog.path):
+            _write_workbook(catalog.path, str(catalog.sheet), edits, entries, temporary)
+        else:
+            with tempfile.TemporaryDirectory() as folder:
+                converted = Path(folder, "converted.xlsx")
+                sheet = _convert(catalog, converted)
+                _write_workbook(converted, sheet, edits, entries, temporary)
+            progress.note(
+                f"{catalog.path.name} comes back as .xlsx, with every sheet's values but not its formatting, formulas "
+                "or pictures. To keep those, save it as .xlsx first."
+            )
+
+
+def _edits(catalog: Catalog, changes: Sequence[Change]) -> Edits:
+    """Where each change goes. This is the last guard of the user's cells, whatever the caller meant."""
+    records = {row: record for record, row in enumerate(catalog.rows)}
+    columns = {name: catalog.find(name) for name in dict.fromkeys(change.column for change in changes)}
+    added = {name: index for index, name in enumerate((name for name in columns if not columns[name]), catalog.width)}
+    edits: Edits = {}
+    if added:
+        edits[catalog.header_row] = {index: (name, UNREVIEWED_TINT) for name, index in added.items()}
+    for text in {*added, *(change.value for change in changes)}:
+        if reason := unwritable(catalog, text):
+            raise MuseumtagError(
+                f"{text[:80]!r} cannot go into {catalog.path.name}: {reason}. Save the catalogue as .xlsx."
+            )
+    for change in changes:
+        column, record = columns[change.column], records.get(change.row)
+        if record is None or (column and (record in column.locked or not _expected(column.cells[record], change))):
+            raise MuseumtagError(
+                f"Row {change.row} of {catalog.path.name} no longer has the {change.column!r} cell that this change "
+                "was made for. Run the command again on the catalogue as it is now."
+            )
+        tint = UNREVIEWED_TINT if change.state == "unreviewed" else REVIEWED_TINT
+        edits.setdefault(change.row, {})[column.index if column else added[change.column]] = (change.value, tint)
+    return edits
+
+
+def _expected(cell: str, change: Change) -> bool:
+    return not cell or loosely(cell) == loosely(change.old)
+
+
+def _write_workbook(source: Path, sheet: str, edits: Edits, entries: Sequence[Entry], destination: Path) -> None:
+    with zipfile.ZipFile(source) as archive:
+        package = Package(archive)
+        styles, parts = Styles(package), package.sheets()
+        streamed: dict[str, Iterable[bytes]] = {parts[sheet]: patched_sheet(package, parts[sheet], edits, styles)}
+        workbook = package.edit(package.workbook)
+        # Formulas keep their stored results, but those that count or look up filled cells must be worked out again.
+        for calculation in workbook.iterfind("{*}calcPr"):
+            calculation.set("fullCalcOnLoad", "1")
+        remarks = remark_columns(entries)
+        widths = COLUMNS | dict.fromkeys(remarks, 24)
+        namespace, size = str(etree.QName(workbook).namespace), SHEET_ROWS - 1
+        existing = [part for name, part in parts.items() if is_change_sheet(name)]
+        for number in range(max(1, len(existing), -(-len(entries) // size))):
+            name = f"{SHEET} {number + 1}" if number else SHEET
+            part = existing[number] if number < len(existing) else package.add_sheet(name)
+            lines = (as_line(entry, remarks) for entry in entries[number * size : (number + 1) * size])
+            streamed[part] = listing_sheet(namespace, widths, lines, styles.bold(), _QUESTION)
+        package.save(destination, streamed)
+
+
+def _convert(catalog: Catalog, destination: Path) -> str:
+    """Copy the values of an .xls or .ods workbook into a new .xlsx. Returns the catalogue's sheet name there."""
+    from openpyxl import Workbook  # slow to import, and seldom needed
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    converted = Workbook()
+    converted.remove(converted.active)
+    titles = {}
+    with open_workbook(catalog.path) as workbook:
+        for name in workbook.sheets:
+            sheet = converted.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", name)[:31])
+            sheet.sheet_state = "visible" if name in workbook.visible else "hidden"
+            titles[name] = sheet.title
+            for row, values in enumerate(workbook.typed_rows(name), 1):
+                for column, value in enumerate(values, 1):
+                    if isinstance(value, str):
+                        sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub(" ", value)).data_type = "s"
+                    elif value is not None:
+                        sheet.cell(row, column, value)
+            for top, left, bottom, right in workbook.grid(name).merged:
+                sheet.merge_cells(start_row=top, start_column=left + 1, end_row=bottom, end_column=right + 1)
+    converted.save(destination)
+    return titles[str(catalog.sheet)]

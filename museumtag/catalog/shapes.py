@@ -1,0 +1,107 @@
+"""What a column's cells look like, whatever its header says."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from museumtag.catalog.dates import parse_period
+from museumtag.catalog.table import Column
+from museumtag.catalog.values import is_placeholder, read_values
+from museumtag.images.named import names_a_picture
+
+_SAMPLE = 400
+_MONTH = r"[^\W\d]{3,9}\.?"
+ADDRESS = re.compile(r"^(https?://|www\.)\S+$", re.IGNORECASE)
+CONTACT = re.compile(r"\w@\w+\.\w|^\+\d[\d ()-]{8,}$")
+NUMBER = re.compile(r"^[-+]?[\d.,' \u00a0]+%?$")
+CODE = re.compile(r"^(?=.*\d)\S{1,40}( \S{1,12}){0,2}$")
+MEASURE = re.compile(
+    r"[\d½¼¾] ?([cm]m|m|in|inch(es)?|ft|k?g|gr|grams?|oz|lbs?|ml|см|мм|кг|г|厘米|公分)(?![^\W\dx])(?! [a-z]{3})"
+    r'|\d ?[x×] ?\d|\d ?("|″|&quot;)',
+    re.IGNORECASE,
+)
+MONEY = re.compile(r"[$£€¥₹₽] ?\d|\d ?[$£€¥₹₽円元]|\b(EUR|USD|GBP|CHF|kr)\b")
+DAY = re.compile(
+    rf"^(\d{{1,4}}([-./])\d\d?\2\d{{1,4}}|\d\d?\.?[ -]{_MONTH}[ -]\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})([ T]\d.*)?$"
+)
+FLAG = re.compile(r"^(yes|no|y|n|true|false|x|ja|nein|nee|oui|non|si|sí|wahr|falsch|vrai|faux|да|нет|是|否|✓)$", re.I)
+# How things were acquired and what state they are in, as cells say it.
+DEALINGS = re.compile(
+    r"^(anonymous |museum )?(gift|given|donat(ed|ion)|beque(st|athed)|purchased?|bought|(on )?loan|lent|transfer(red)?"
+    r"|exchange|presented|deposit|stolen|sold|destroyed|schenk[ui]ng|geschenk|ankauf|kauf|leihgabe|nachlass|aankoop"
+    r"|legaat|bruikleen|don|achat|legs|dépôt|compra|donación|donazione|acquisto|legado|lascito|дар|покупка|закупка"
+    r"|寄贈|購入|捐赠|good|fair|poor|excellent|very good|(un)?stable|damaged|gut|schlecht|bon|mauvais|goed|slecht"
+    r"|store(room)?|storage|shelf|room|gallery|depot|on display|in store)\b(?!-| (box|card|cup|bowl|model|divider))",
+    re.IGNORECASE,
+)
+IDENTITY = re.compile(r"^((fe)?male|m|f|männlich|weiblich|masculin|féminin|caucasian|hispanic|african.american)$", re.I)
+_SURELY_A_NAME = re.compile(
+    r"^(Mrs?|Ms|Miss|Dr|Sir|Lady|Lord|Rev|Herr|Frau|Mme|Attributed to|After|Workshop of)\b"
+    r"|\b(Ltd|Inc|GmbH|& (Co|Sons?))\b"
+    r"|^(?i:artist|maker|designer|manufacturer|painter):"
+    r"|(^|[ ,])[A-ZА-Я]\. ?[A-ZА-Я][^\W\d]|, [A-ZА-Я]\.|[a-z] \(\d{4} ?[-–] ?\d{4}\)"
+)
+_PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "della", "du", "la", "le", "ter", "bin", "ibn"}
+
+
+class Shape:
+    """Measures taken on an even sample of the cells that say something."""
+
+    def __init__(self, column: Column) -> None:
+        self._known = [cell for cell in column.cells if cell]
+        self._counts = Counter(self._known)
+        sample = [cell.strip() for cell in self._known[:: len(self._known) // _SAMPLE + 1]]
+        self._sample = Counter([cell for cell in sample if not is_placeholder(cell)] or sample)
+        self.known = len(self._known)
+        self.distinct = len(self._counts)
+        self.filled = self.known / max(1, len(column.cells))
+        self.unique = self.distinct / max(1, self.known)
+
+    def share(self, test: Callable[[str], object] | re.Pattern[str]) -> float:
+        """The part of the cells that passes a test or contains a pattern."""
+        passes = test.search if isinstance(test, re.Pattern) else test
+        return sum(count for cell, count in self._sample.items() if passes(cell)) / max(1, self._sample.total())
+
+    @cached_property
+    def pictures(self) -> float:
+        return self.share(names_a_picture)
+
+    @cached_property
+    def prose(self) -> float:
+        """Cells with a long stretch that no list separator breaks."""
+        return self.share(lambda cell: any(_length(part) > 9 for part in re.split(r"[;|\n、；]", cell)))
+
+    @cached_property
+    def dates(self) -> float:
+        return self.share(lambda cell: len(cell) < 60 and parse_period(cell))
+
+    @cached_property
+    def names(self) -> float:
+        return self.share(_SURELY_A_NAME)
+
+    @cached_property
+    def capitalised(self) -> float:
+        """Cells that could be a forename and a surname."""
+        return self.share(_is_capitalised)
+
+    @cached_property
+    def repetition(self) -> float:
+        """The part of the values that stand in more than one cell, with lists taken apart where that matters."""
+        whole = sum(count for cell, count in self._counts.items() if count > 1 and not is_placeholder(cell))
+        if whole > self.known * 0.6 or self.prose > 0.5:
+            return whole / self.known
+        cells = read_values(self._known[:: self.known // 1000 + 1]).cells
+        counts = Counter(value for cell in cells for value in cell)
+        return max(whole / self.known, sum(count for count in counts.values() if count > 1) / max(1, counts.total()))
+
+
+def _length(text: str) -> int:
+    """In words; a script without spaces has about three characters to a word."""
+    return len(text.split()) if text.isascii() or " " in text else len(text) // 3
+
+
+def _is_capitalised(cell: str) -> bool:
+    first = re.split(r"[;|(]", cell)[0]
+    words = [word for word in first.replace(",", " ").split() if word not in _PARTICLES]
+    return 2 <= len(words) <= 4 and all(word[0].isupper() for word in words) and not first.isupper()

@@ -1,0 +1,98 @@
+"""Cell styles: the number formats that change what a cell says, and the tint of a filled cell."""
+
+import re
+from collections.abc import Callable
+from copy import deepcopy
+
+from lxml import etree
+
+from museumtag.catalog.xlsx.package import Element, Package, add_child, parse
+
+_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
+_LITERAL = r'(?:"[^"]*"|\\.|[-/ ])*'
+_PADDED = re.compile(rf"({_LITERAL})[#,]*(0+)(?:\.(0+)#*)?({_LITERAL})")
+_PLAIN_STYLES = (
+    '<styleSheet xmlns="{}"><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>'
+    '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
+    '</fills><borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs>'
+    '<cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs></styleSheet>'
+)
+
+
+def number_spellings(package: Package) -> dict[bytes, Callable[[str], str]]:
+    """Style number -> how it respells a number's plain text. Only so can 75.40 be told from 75.4, or 0012 from 12."""
+    spellings: dict[bytes, Callable[[str], str]] = {}
+    for part in package.linked(package.workbook, "styles"):
+        styles = package.read(part)
+        codes = _BUILT_IN_FORMATS | {
+            entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/{*}numFmt")
+        }
+        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+            code = codes.get(style.get("numFmtId"), "").partition(";")[0]
+            if code.lower() == "yyyy":
+                spellings[b"%d" % number] = lambda text: text[:4]
+            elif code != "0" and (parts := _PADDED.fullmatch(code)):
+                spellings[b"%d" % number] = _padding(*parts.groups(""))
+    return spellings
+
+
+def _padding(before: str, whole_places: str, decimal_places: str, after: str) -> Callable[[str], str]:
+    before, after = (re.sub(r'["\\]', "", literal) for literal in (before, after))
+
+    def spell(text: str) -> str:
+        # Zeros are added, but nothing is rounded away: that could make two identifiers one.
+        whole, _, decimals = text.partition(".")
+        decimals = decimals.ljust(len(decimal_places), "0")
+        return before + whole.zfill(len(whole_places)) + ("." if decimals else "") + decimals + after
+
+    return spell
+
+
+class Styles:
+    """Adds styles to a workbook. Existing styles keep their numbers."""
+
+    def __init__(self, package: Package) -> None:
+        plain = parse(_PLAIN_STYLES.format(etree.QName(package.read(package.workbook)).namespace).encode())
+        parts = package.linked(package.workbook, "styles") or package.add_part("styles", plain)
+        self._root = package.edit(parts[0])
+        for position, section in enumerate(list(plain)):
+            found = self._root.find(section.tag)
+            if found is None:
+                self._root.insert(position + len(self._root.findall("{*}numFmts")), section)
+            elif len(found) < len(section):
+                found.extend(section[len(found) :])
+        self._tinted: dict[tuple[int, str], int] = {}
+
+    def tinted(self, style: int, colour: str) -> int:
+        """The style that differs from `style` only in its background."""
+        if (style, colour) not in self._tinted:
+            fill = add_child(self._root.find("{*}fills"), "fill")
+            pattern = add_child(fill, "patternFill", patternType="solid")
+            add_child(pattern, "fgColor", rgb=colour)
+            add_child(pattern, "bgColor", indexed="64")
+            self._tinted[style, colour] = self._derived(style, fillId=str(_number(fill)), applyFill="1")
+        return self._tinted[style, colour]
+
+    def bold(self) -> int:
+        fonts = self._root.find("{*}fonts")
+        fonts.append(font := deepcopy(fonts[0]))
+        if font.find("{*}b") is None:
+            font.insert(0, add_child(font, "b"))
+        return self._derived(0, fontId=str(_number(font)), applyFont="1")
+
+    def _derived(self, style: int, **attributes: str) -> int:
+        styles = self._root.find("{*}cellXfs")
+        styles.append(derived := deepcopy(styles[style if style < len(styles) else 0]))
+        derived.attrib.update(attributes)
+        return _number(derived)
+
+
+def _number(entry: Element) -> int:
+    """The position of a list's new last entry, or of an equal earlier one that makes it needless."""
+    entries = entry.getparent()
+    written = [etree.tostring(other, with_tail=False) for other in entries]
+    position = written.index(written[-1])
+    if position < len(entries) - 1:
+        entries.remove(entry)
+    entries.set("count", str(len(entries)))
+    return position

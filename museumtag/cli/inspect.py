@@ -1,0 +1,73 @@
+"""`museumtag inspect`: what museumtag makes of a catalogue, before any model is loaded."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from museumtag.cli import options
+
+_LISTED = 10
+_USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested"}
+_LEFTOVERS = {
+    "ambiguous": "Ambiguous, so not used",
+    "missing": "Named but not found",
+    "unused": "Belonging to no row",
+    "shared": "Shared by several rows",
+}
+
+
+@click.command()
+@options.collection
+@click.option("--json", "as_json", is_flag=True, help="Print everything as JSON, with every list in full.")
+@options.quiet
+def command(catalog: Path, as_json: bool, **given: Any) -> None:
+    """Show each column's role, its blanks, and which pictures match. Loads no model."""
+    from museumtag.catalog.overview import overview
+    from museumtag.cli.console import say
+
+    collection = options.given_collection(catalog, given)
+    facts = overview(collection)
+    if as_json:
+        click.echo(json.dumps(facts, indent=2))
+        return
+    _show_columns(catalog, facts)
+    if any(collection.pictures):
+        methods = " and ".join(facts["images"]["matched_by"])
+        say(f"{facts['images']['rows_matched']:,} of {facts['rows']:,} rows have a picture, matched {methods}.")
+    else:
+        say(f"No row has a picture. {collection.why_no_pictures()}")
+    for kind, label in _LEFTOVERS.items():
+        if names := facts["images"][kind]:
+            say(f"\n{label} ({len(names):,}):")
+            for name in names[:_LISTED]:
+                say(f"  {name}")
+            if len(names) > _LISTED:
+                say(f"  and {len(names) - _LISTED:,} more; --json lists them all")
+
+
+def _show_columns(catalog: Path, facts: dict[str, Any]) -> None:
+    from museumtag.cli.console import say, show_table
+
+    columns = facts["columns"]
+    where = f"{catalog.name}, sheet {facts['sheet']!r}" if facts["sheet"] else catalog.name
+    say(f"{where}: {facts['rows']:,} rows and {len(columns):,} columns, with the header on row {facts['header_row']}.")
+    if facts["excluded"]:
+        say(f"Rows left out by --exclude: {facts['excluded']:,}.")
+    if unreviewed := sum(column["unreviewed"] for column in columns):
+        say(f"Cells that museumtag filled and nobody has reviewed, which it will not learn from: {unreviewed:,}.")
+    lines = [
+        (
+            column["name"],
+            column["role"],
+            _USES.get(column["role"], ""),
+            column["reason"],
+            column["blank"],
+            column["placeholders"],
+        )
+        for column in columns
+    ]
+    show_table(("Column", "Role", "By default", "Why", "Blank", "Unknown"), lines, text_columns=4)
+    say("`fill --column NAME` fills any column, whatever its role.")
+    say(f"Objects are identified by {repr(facts['id_column']) if facts['id_column'] else 'their row numbers'}.")
