@@ -1,23 +1,23 @@
 """Term lists as people keep them: the terms a column may hold, and the terms never to write."""
 
-import csv
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import zip_longest
 from pathlib import Path
 
 import regex
-from python_calamine import load_workbook
 
+from museumtag.catalog.delimited import read_delimited, read_text
 from museumtag.catalog.values import Term, value_key, words
 from museumtag.catalog.values.lists import split
 from museumtag.catalog.values.spelling import UNSPACED
+from museumtag.catalog.workbook import is_workbook, open_workbook
 from museumtag.errors import MuseumtagError
 
 __all__ = ["Denied", "Term", "read_denied", "read_vocabulary"]
 
-_TABLES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}
 _THESAURUS_FORMATS = {".json", ".jsonld", ".xml", ".rdf", ".ttl", ".nt", ".zip", ".pdf", ".docx"}
 _LANGUAGE = r"(?:[ _@(]+(?:[a-z]{2}|english|french)\)?)?"
 _SYNONYM_HEADING = re.compile(
@@ -40,6 +40,7 @@ _URI = re.compile(r"<?([a-z]+:[^\s<>]+)>?")
 _NUMBERING = re.compile(r"[\d.]+")
 _TAGGED_WITH_LANGUAGE = re.compile(r'"?(.+?)"?@[a-z]{2}(?:-\w+)?')
 _DESCRIBED = regex.compile(r": (?=\S+(?: \p{Ll}\S*){3})")
+_BULLET = re.compile(r"^[-*•–]\s+")
 _COMMENT = re.compile(r"#(?:\s|#|$)")
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
 
@@ -52,7 +53,11 @@ class Denied:
 
     def __contains__(self, text: str) -> bool:
         parts = _phrase(text)
-        return any(parts[start:end] in self.phrases for end in range(1, len(parts) + 1) for start in range(end))
+        return any(parts[at : at + length] in self.phrases for length in self._lengths for at in range(len(parts)))
+
+    @cached_property
+    def _lengths(self) -> set[int]:
+        return set(map(len, self.phrases))
 
 
 def _phrase(text: str) -> tuple[str, ...]:
@@ -62,7 +67,10 @@ def _phrase(text: str) -> tuple[str, ...]:
 
 def read_denied(path: Path) -> Denied:
     """The terms of a list, synonyms included, as things never to write."""
-    return Denied(frozenset(_phrase(text) for term in read_vocabulary(path) for text in (term.label, *term.synonyms)))
+    texts = [text for term in read_vocabulary(path) for text in (term.label, *term.synonyms)]
+    if len(texts) == 1:  # the whole list typed on one line
+        texts = re.split("[,;|]", texts[0])
+    return Denied(frozenset(_phrase(text) for text in texts if text.strip()))
 
 
 def read_vocabulary(path: Path) -> list[Term]:
@@ -106,24 +114,29 @@ def _read_lines(path: Path) -> list[list[str]]:
         raise MuseumtagError(
             f"{path} is not a list or a table. Export the terms as CSV, with the columns label, synonyms and uri."
         )
-    if path.suffix.lower() in _TABLES:
-        return [[str(cell) for cell in line] for line in _table(path)]
-    text = path.read_text("utf-8-sig")
+    if is_workbook(path):
+        with open_workbook(path) as workbook:
+            sheets = (workbook.grid(name).lines for name in workbook.visible)
+            return list(next(filter(None, sheets), {}).values())
+    text = read_text(path)
+    if path.suffix.lower() in (".csv", ".tsv") and not _is_one_column(text):
+        return list(read_delimited(path)[0].lines.values())
     if "\t" in text:
-        return [line.strip("\r").split("\t") for line in text.splitlines()]
+        return [line.split("\t") for line in text.splitlines()]
     # `jug: a pot with a spout` describes a term. In `maker: Old Anvil Works` the colon is part of it.
     return [_DESCRIBED.split(line, maxsplit=1) for line in text.splitlines()]
 
 
-def _table(path: Path) -> list:
-    if path.suffix.lower() in (".csv", ".tsv"):
-        return list(csv.reader(path.read_text("utf-8-sig").splitlines(True)))
-    return load_workbook(path).get_sheet_by_index(0).to_python()
+def _is_one_column(text: str) -> bool:
+    """Where Excel separates cells with semicolons, it saves `Chair, Rocking` without quotation marks."""
+    headings, _ = _take_headings([text.partition("\n")[0].split(",")])
+    return len(headings) < 2 and not re.search(r'[;\t"]|,(?! )|://', text)
 
 
 def _tidy(cell: str) -> str:
-    tagged = _TAGGED_WITH_LANGUAGE.fullmatch(cell.strip())
-    return tagged[1] if tagged else cell.strip()
+    cell = _BULLET.sub("", cell.strip())
+    tagged = _TAGGED_WITH_LANGUAGE.fullmatch(cell)
+    return tagged[1] if tagged else cell
 
 
 def _all(pattern: re.Pattern[str], cells: Sequence[str]) -> bool:
