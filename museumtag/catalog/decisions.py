@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -14,7 +14,8 @@ from museumtag.errors import MuseumtagError
 
 FILE = "decisions.jsonl"
 FORMAT_VERSION = 1
-Outcome = Literal["accepted", "edited", "rejected", "unreviewed"]
+# "unreviewed" takes a decision back. "unclear" is never stored: it is something typed in a workbook that makes no sense.
+Outcome = Literal["accepted", "edited", "rejected", "unreviewed", "unclear"]
 Subject = tuple[str, str, str]
 
 
@@ -25,7 +26,7 @@ class Decision:
     id: str  # the object's identifier; for a tag or a box, the picture's name
     mark: str  # tells apart rows that share an identifier or have none; for a box, "x y width height"
     column: str  # for a box, its phrase
-    state: Outcome  # "unreviewed" takes a decision back
+    state: Outcome
     seen: str  # the suggestion that the person saw
     value: str  # what they chose; "" for a rejection
     old: str = ""  # what the cell held
@@ -34,6 +35,8 @@ class Decision:
     model: str = ""
     date: str = ""
     reviewer: str = ""  # a user name, or the workbook in which it was typed
+    source: str = ""  # the name of the catalogue and its sheet, or of the picture folder
+    picture: str = ""  # the object's first picture
     overrules: Sequence[Sequence[str]] = ()  # [state, seen, value] of each workbook decision that this one replaces
 
     @property
@@ -51,8 +54,8 @@ _FIELDS = {field.name for field in fields(Decision)}
 class DecisionLog:
     """Each line is one action, so a grid of decisions is stored whole or not at all. Several programs may share it."""
 
-    def __init__(self, run_folder: Path) -> None:
-        self.path = run_folder / FILE
+    def __init__(self, run_folder: Path, belongs: Callable[[Decision], bool] = lambda decision: True) -> None:
+        self.path, self._belongs = run_folder / FILE, belongs
         # For each subject: the suggestions rejected in earlier runs, then the latest decision.
         self.standing: dict[Subject, list[Decision]] = {}
         self._read_to = 0
@@ -67,9 +70,10 @@ class DecisionLog:
             file.seek(self._read_to)
             # A last line without its end was cut short by a kill, and no page ever showed it as saved.
             while (line := file.readline()).endswith(b"\n"):
-                for decision in self._parse(line):
+                for decision in filter(self._belongs, self._parse(line)):
                     earlier = self.standing.get(decision.subject, [])
-                    rejected = [other for other in earlier if other.state == "rejected" and other.seen != decision.seen]
+                    answered = (decision.seen, decision.value)
+                    rejected = [other for other in earlier if other.state == "rejected" and other.seen not in answered]
                     self.standing[decision.subject] = [*rejected, decision]
                     touched.add(decision.subject)
                 self._read_to += len(line)

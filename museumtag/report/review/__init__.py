@@ -1,0 +1,1 @@
+"""Looking over a run, deciding on its suggestions, and applying what was decided."""
