@@ -131,11 +131,15 @@ def read_run(folder: Path) -> dict[str, Any]:
     return record
 
 
+def edited_files(folder: Path) -> list[str]:
+    """The outputs that have changed since a run wrote them."""
+    return [name for name, hashes in _written(folder).items() if _is_edited(folder / name, hashes)]
+
+
 def _refuse_if_in_use(folder: Path, command: str) -> None:
     if (folder / RECORD).exists() and (other := read_run(folder).get("command")) != command:
         raise MuseumtagError(f"{folder} holds a run of `{other}`. Choose another --out, or add --overwrite.")
-    edited = [name for name, hashes in _written(folder).items() if _is_edited(folder / name, hashes)]
-    if edited:
+    if edited := edited_files(folder):
         raise MuseumtagError(
             f"{folder / edited[0]} was edited after the last run. Choose another --out, "
             f"or add --overwrite, which moves edited files to {folder / KEPT}."

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from museumtag import progress
+from museumtag.cli.launch import spread_over_gpus
 
 if TYPE_CHECKING:
     from museumtag.catalog.collection import Collection
@@ -53,6 +54,14 @@ output = together(
 )
 machine = together(
     click.option("--device", metavar="NAME", help="cpu, cuda, cuda:N or mps.  [default: the fastest present]"),
+    click.option(
+        "--gpus",
+        metavar="N|all",
+        is_eager=True,
+        expose_value=False,
+        callback=spread_over_gpus,
+        help="Share the work among several GPUs.",
+    ),
     click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, show_default=True, help="Random seed."),
 )
 reading = together(

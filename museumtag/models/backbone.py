@@ -43,7 +43,9 @@ class Backbone:
     @property
     def key(self) -> str:
         """Differs whenever embeddings would: by weights, preprocessing or number format."""
-        return fingerprint(self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, _ARITHMETIC)
+        return fingerprint(
+            self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, _ARITHMETIC
+        )
 
     def describe(self) -> dict[str, str]:
         return {"name": self.name, "revision": self.revision, "device": str(self.machine.device)}

@@ -17,12 +17,21 @@ from museumtag.models.cache import content_keys, open_cache
 from museumtag.models.machine import Machine, in_pieces
 
 T = TypeVar("T")
-Encoder = Callable[[Tensor], Tensor]
+Encode = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Something other than the backbone's own tower to put the pictures through."""
+
+    encode: Encode
+    key: str  # names its part of the cache, so it must change with its weights
+    shape: tuple[int, ...]  # of one picture's result
 
 
 @dataclass(frozen=True)
 class Embedded:
-    vectors: np.ndarray  # float32, one row a picture; zeros where the picture is unreadable
+    vectors: np.ndarray  # one row a picture, zeros if unreadable; float32, or float16 where each is a matrix
     readable: np.ndarray
     keys: list[str]  # equal for pictures with the same bytes
 
@@ -38,7 +47,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def encode_pictures(
-    backbone: Backbone, pictures: Sequence[Picture], encoder: Encoder, label: str, fit: Fit | None = None
+    backbone: Backbone, pictures: Sequence[Picture], encoder: Encode, label: str, fit: Fit | None = None
 ) -> Iterator[tuple[list[int], Tensor]]:
     """Run `encoder` on batches of uint8 pixels, while threads decode the next. Yields positions and results."""
     machine = backbone.machine
@@ -59,20 +68,21 @@ def embed_pictures(
     pictures: Sequence[Picture],
     fit: Fit | None = None,
     encoder: Encoder | None = None,
-    encoder_key: str = "",
 ) -> Embedded:
-    """The backbone's embeddings, not of unit length. A trained `encoder` is cached under `encoder_key`."""
+    """The backbone's embeddings, not of unit length."""
     keys = content_keys(pictures)
     by_key = dict(zip(keys, pictures))
 
     def compute(missing: list[str]) -> Iterator[tuple[list[str], Tensor]]:
-        encode = encoder or backbone.tower
+        encode = encoder.encode if encoder else backbone.tower
         wanted = [by_key[key] for key in missing]
         for positions, vectors in encode_pictures(backbone, wanted, encode, "Looking at the pictures", fit):
             yield [missing[position] for position in positions], vectors
 
-    vectors, readable = _cached(f"pictures-{backbone.key}-{fit or backbone.fit}{encoder_key}", keys, compute, backbone)
-    return Embedded(vectors, readable, keys)
+    name = f"pictures-{backbone.key}-{fit or backbone.fit}{encoder.key if encoder else ''}"
+    return Embedded(
+        *_cached(name, keys, compute, encoder.shape if encoder else (backbone.width,), backbone.machine), keys
+    )
 
 
 def embed_texts(backbone: Backbone, texts: Sequence[str]) -> np.ndarray:
@@ -85,10 +95,10 @@ def embed_texts(backbone: Backbone, texts: Sequence[str]) -> np.ndarray:
                 yield batch, backbone.encode_texts(batch)
                 advance(len(batch))
 
-    return _cached(f"texts-{backbone.key}", texts, compute, backbone)[0]
+    return _cached(f"texts-{backbone.key}", texts, compute, (backbone.width,), backbone.machine)[0]
 
 
-def _encode(encoder: Encoder, pixels: np.ndarray, machine: Machine, pieces: int) -> tuple[Tensor, int]:
+def _encode(encoder: Encode, pixels: np.ndarray, machine: Machine, pieces: int) -> tuple[Tensor, int]:
     batch = torch.from_numpy(pixels)
     batch = batch.pin_memory() if machine.device.type == "cuda" else batch
     with torch.no_grad():
@@ -99,16 +109,16 @@ def _cached(
     name: str,
     keys: Sequence[str],
     compute: Callable[[list[str]], Iterator[tuple[list[str], Tensor]]],
-    backbone: Backbone,
+    shape: tuple[int, ...],
+    machine: Machine,
 ) -> tuple[np.ndarray, np.ndarray]:
-    machine = backbone.machine
     places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
-    vectors = np.zeros((len(places), backbone.width), np.float32)
+    vectors = np.zeros((len(places), *shape), np.float32 if len(shape) == 1 else np.float16)
     found = np.zeros(len(places), bool)
 
     def take(entries: Iterable[tuple[str, bytes]]) -> None:
         for key, value in entries:
-            vectors[places[key]], found[places[key]] = np.frombuffer(value, np.float16), True
+            vectors[places[key]], found[places[key]] = np.frombuffer(value, np.float16).reshape(shape), True
 
     with open_cache(name) as cache:
         take(cache.get(list(places)))
@@ -118,7 +128,9 @@ def _cached(
         for done, results in compute(mine) if mine else ():
             entries = [(key, row.tobytes()) for key, row in zip(done, results.half().cpu().numpy())]
             cache.put(entries)
-            computed += entries
+            take(entries)
+            if machine.processes > 1:
+                computed += entries
         take(machine.collect(computed))
     order = [places[key] for key in keys]
     return (vectors, found) if len(places) == len(keys) else (vectors[order], found[order])

@@ -14,19 +14,25 @@ from museumtag.errors import MuseumtagError
 from museumtag.models.int8 import Int8Linear, even_out
 
 
+def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cpu:  # where two plain products are up to twice as fast as the fused kernel
+        return (query @ key.mT).mul_(query.shape[-1] ** -0.5).softmax(-1) @ value
+    return F.scaled_dot_product_attention(query, key, value)
+
+
 class Block(nn.Module):
     """A pre-norm transformer block made of the pretrained block's own layers."""
 
     def __init__(self, block: Any) -> None:
         super().__init__()
-        attention, mlp = block.attn, block.mlp
-        self.heads: int = attention.num_heads
+        attn, mlp = block.attn, block.mlp
+        self.heads: int = attn.num_heads
         if hasattr(block, "ln_1"):
             qkv = nn.Linear(1, 1)
-            qkv.weight, qkv.bias = attention.in_proj_weight, attention.in_proj_bias
-            layers = block.ln_1, qkv, attention.out_proj, block.ln_2, mlp.c_fc, mlp.gelu, mlp.c_proj
+            qkv.weight, qkv.bias = attn.in_proj_weight, attn.in_proj_bias
+            layers = block.ln_1, qkv, attn.out_proj, block.ln_2, mlp.c_fc, mlp.gelu, mlp.c_proj
         else:
-            layers = block.norm1, attention.qkv, attention.proj, block.norm2, mlp.fc1, mlp.act, mlp.fc2
+            layers = block.norm1, attn.qkv, attn.proj, block.norm2, mlp.fc1, mlp.act, mlp.fc2
         self.norm1, self.qkv, self.mix, self.norm2, self.widen, self.activation, self.narrow = layers
 
     def forward(self, tokens: Tensor, first_only: bool = False) -> Tensor:
@@ -45,7 +51,7 @@ class Block(nn.Module):
         query, key, value = self.qkv(self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         if first_only:
             tokens, query = tokens[:, :1], query[:, :, :1]
-        return tokens + self.mix(F.scaled_dot_product_attention(query, key, value).transpose(1, 2).flatten(2))
+        return tokens + self.mix(attention(query, key, value).transpose(1, 2).flatten(2))
 
     def _feed(self, tokens: Tensor) -> Tensor:
         return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))

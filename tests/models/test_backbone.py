@@ -6,7 +6,7 @@ from PIL import Image
 
 from museumtag.images.folder import find_pictures
 from museumtag.models.backbone import Backbone
-from museumtag.models.embedding import embed_pictures, embed_texts, unit
+from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
 from museumtag.models.machine import choose_machine
 
 TEXTS = ["oak", "a tall glazed vase with two handles", "青花瓷"]
@@ -48,7 +48,7 @@ def test_cache_follows_content_not_names(tiny_backbone, tmp_path):
         return backbone.tower(pixels)
 
     def embed():
-        return embed_pictures(backbone, find_pictures(tmp_path), encoder=encoder, encoder_key=tmp_path.name)
+        return embed_pictures(backbone, find_pictures(tmp_path), encoder=Encoder(encoder, tmp_path.name, (64,)))
 
     first = embed()
     assert first.readable.tolist() == [True, True, True, False]

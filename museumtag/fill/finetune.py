@@ -1,0 +1,144 @@
+"""`finetune fill`: a committee whose members each have a picture encoder tuned on their own lots."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from museumtag import progress
+from museumtag.catalog.collection import Collection
+from museumtag.errors import MuseumtagError
+from museumtag.files import fingerprint
+from museumtag.fill.committee import MEMBERS, Committee, new_committee
+from museumtag.fill.encoder import Frozen, Tuned, freeze_pictures, new_tail, run_tail, tuned_vectors, weights_of
+from museumtag.fill.job import Policy, ask
+from museumtag.fill.predict import predict
+from museumtag.fill.stored import FillModel, keep_model, shareable_cells
+from museumtag.fill.study import Choices, Study, study_collection
+from museumtag.fill.teaching import teach_committee
+from museumtag.models.embedding import unit
+from museumtag.models.machine import Machine, choose_machine
+from museumtag.models.training import Batch, Schedule, train
+
+_BLOCKS = 2
+_WATCHED = 0.15  # the share of a member's lots that decides when its tuning stops
+_AT_ONCE = 64
+_RATE = 1e-4
+_SHARPNESS = 120
+
+
+def finetune_catalog(
+    collection: Collection,
+    choices: Choices | None = None,
+    precision: float = 0.9,
+    epochs: int = 5,
+    backbone: str | None = None,
+    device: str | None = None,
+    seed: int = 0,
+    work: Path | None = None,
+) -> FillModel:
+    """Train a model to keep. A member is tuned only on rows that it is never tried on, so calibration stays fair."""
+    choices, machine = choices or Choices(), choose_machine(device)
+    cells = shareable_cells(collection, choices)
+    study = study_collection(collection, cells, choices, backbone, machine)
+    if not study.learnable:
+        raise MuseumtagError("No chosen column has enough known cells to train on. `fill --vocabulary` needs none.")
+    committee = new_committee(study, seed)
+    tuned: list[Tuned] = [{} for _ in range(MEMBERS)]
+    if epochs:
+        wanted = np.any([target.known for target in study.learnable], axis=0) & study.records.pictured
+        _state_time(study, wanted, epochs)
+        frozen = freeze_pictures(collection, study.backbone, wanted, _BLOCKS, seed)
+        tuned = [_tune(study, committee, number, frozen, epochs, machine, seed, work) for number in range(MEMBERS)]
+    if any(tuned):
+        committee = replace(committee, pictures=tuned_vectors(collection, study.backbone, tuned, _BLOCKS))
+    helped = sum(map(bool, tuned))
+    tuning = f"Tuned for {helped} of {MEMBERS} networks." if helped else "Left as it was."
+    if epochs:
+        progress.note(f"Tuning the picture encoder helped {helped} of the {MEMBERS} networks, and is kept for those.")
+    teach_committee(study, committee, machine, seed, work, patience=2)
+    question = ask(collection, study, Policy(precision), bool(choices.columns), seed)
+    _, summary = predict(study, lambda: committee, question, machine)
+    return keep_model(collection, cells, choices, study, committee, tuned, _BLOCKS, tuning, summary)
+
+
+class _Heads(nn.Module):
+    """A classifier for each target. It starts from the mean picture of each value, so tuning starts from sense."""
+
+    origin: Tensor
+
+    def __init__(self, study: Study, records: np.ndarray) -> None:
+        super().__init__()
+        self.targets = study.learnable
+        self.register_buffer("origin", torch.from_numpy(study.records.mean_picture))
+        means = (target.labels[records].T @ study.records.centred[records] for target in self.targets)
+        self.values = nn.ParameterList(torch.from_numpy(unit(each) / 10) for each in means)
+
+    def forward(self, embeddings: Tensor, records: np.ndarray) -> Tensor:
+        """The summed loss."""
+        centred = F.normalize(F.normalize(embeddings.float(), dim=-1) - self.origin, dim=-1)
+        total = centred.sum() * 0
+        for target, values in zip(self.targets, self.values):
+            truth = torch.from_numpy(target.labels[records].toarray()).to(centred.device)
+            logits = _SHARPNESS * centred @ values.T
+            total = total - (truth / truth.sum(1, keepdim=True).clamp_min(1) * logits.float().log_softmax(1)).sum()
+        return total
+
+
+def _tune(
+    study: Study,
+    committee: Committee,
+    member: int,
+    frozen: Frozen,
+    epochs: int,
+    machine: Machine,
+    seed: int,
+    work: Path | None,
+) -> Tuned:
+    lots, studied = study.lots.of, committee.studied_by(member)
+    is_watched = (np.random.default_rng(seed + member).random(lots.max() + 1) < _WATCHED)[lots]
+    rows, watched = frozen.rows(studied & ~is_watched), frozen.rows(studied & is_watched)
+    if not len(rows) or not len(watched):
+        return {}
+    tail, heads = new_tail(study.backbone, frozen.blocks), _Heads(study, frozen.records[rows])
+
+    def loss_of(some: np.ndarray) -> Tensor:
+        return heads(run_tail(tail, frozen, some), frozen.records[some])
+
+    def validate() -> float:
+        mine = watched[machine.share(len(watched))]
+        with machine.autocast():
+            losses = [loss_of(mine[start : start + _AT_ONCE]).item() for start in range(0, len(mine), _AT_ONCE)]
+        return -sum(machine.collect(losses)) / len(watched)
+
+    def forward(batch: Batch) -> Tensor:
+        return loss_of(rows[batch.examples.numpy()]) / len(batch.examples)
+
+    schedule = Schedule(epochs, _AT_ONCE, _RATE, 0.1, warmup_steps=10, patience=1, seed=seed + member)
+    label = f"Tuning the picture encoder ({member + 1} of {MEMBERS})"
+    checkpoint = work and work / fingerprint(study.key, schedule, member)
+    standing = train(
+        nn.ModuleList([tail, heads]), forward, len(rows), schedule, machine, label, None, validate, checkpoint
+    )
+    return weights_of(tail) if standing.improved else {}
+
+
+def _state_time(study: Study, wanted: np.ndarray, epochs: int) -> None:
+    """Time a few pictures through the frozen tower; the rest of the job is multiples of that."""
+    backbone = study.backbone
+    backbone.tower.require_blocks()
+    pixels = torch.zeros(8, backbone.side, backbone.side, 3, dtype=torch.uint8)
+    for _ in range(2):  # the first pass prepares the kernels
+        started = time.perf_counter()
+        backbone.tower(pixels).cpu()
+    each = (time.perf_counter() - started) / len(pixels) / backbone.machine.processes
+    # A training step costs about five frozen passes through the same blocks, and a member studies half the records.
+    steps = 5 * _BLOCKS / len(backbone.tower.blocks) * epochs * MEMBERS / 2
+    minutes = each * (wanted.sum() * (1 + steps) + 2 * len(wanted)) / 60
+    progress.note(
+        f"This should take about {minutes + 1:.0f} minutes at most. If it is interrupted, run it again to go on."
+    )

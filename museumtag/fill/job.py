@@ -1,0 +1,98 @@
+"""`fill`: a suggestion for every blank of the target columns."""
+
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from museumtag.catalog.collection import Collection
+from museumtag.catalog.roles import Role
+from museumtag.catalog.write import unwritable
+from museumtag.files import fingerprint
+from museumtag.fill.committee import Committee
+from museumtag.fill.later_export import study_with_model
+from museumtag.fill.predict import Question, predict, remembered
+from museumtag.fill.stored import load_fill_model
+from museumtag.fill.study import Choices, Study, study_collection
+from museumtag.fill.suggestions import ColumnSummary, Objection, Suggestion
+from museumtag.fill.targets import Target, trusted_cells
+from museumtag.fill.teaching import train_committee
+from museumtag.models.machine import choose_machine
+from museumtag.models.saved import load_model
+
+ATTRIBUTION = "attributions are left for a person to decide"
+DENIED = "on the list of terms never to write"
+
+
+@dataclass(frozen=True)
+class Policy:
+    """What may be written."""
+
+    precision: float = 0.9
+    denied: Container[str] = frozenset()
+    replace_unknown: bool = False  # treat `unknown`, `n.d.` and the like as blanks
+
+
+@dataclass(frozen=True)
+class Filling:
+    suggestions: list[Suggestion]
+    summary: list[ColumnSummary]
+    precision: float
+    model: dict[str, str]
+    lots: str
+
+
+def fill_catalog(
+    collection: Collection,
+    choices: Choices | None = None,
+    policy: Policy | None = None,
+    backbone: str | None = None,
+    model: Path | None = None,
+    device: str | None = None,
+    seed: int = 0,
+    work: Path | None = None,
+) -> Filling:
+    """Predict a collection's blanks from its own known cells, or with a saved `model`. `work` takes checkpoints."""
+    choices, policy, machine = choices or Choices(), policy or Policy(), choose_machine(device)
+    cells, named, saved_as = trusted_cells(collection), bool(choices.columns), {}
+    committee: Committee | None = None
+    if model:
+        saved = load_model(model, "fill")
+        stored = load_fill_model(saved, machine)
+        study, committee = study_with_model(collection, cells, choices, stored, saved.backbone(machine, backbone))
+        named, saved_as = named or stored.named, {"saved": saved.revision}
+    else:
+        study = study_collection(collection, cells, choices, backbone, machine)
+    question = ask(collection, study, policy, named, seed)
+    suggestions, summary = remembered(
+        fingerprint(collection.catalog.path.resolve(), list(question.blanks), saved_as),
+        study,
+        question,
+        machine,
+        study.backbone.key,
+        lambda: predict(study, lambda: committee or train_committee(study, machine, seed, work), question, machine),
+    )
+    return Filling(suggestions, summary, policy.precision, study.backbone.describe() | saved_as, study.lots.basis)
+
+
+def ask(collection: Collection, study: Study, policy: Policy, named: bool, seed: int) -> Question:
+    """The question that the collection's own blanks pose. Attributions are only written if they were `named`."""
+    blanks = {target.name: _blanks(collection, target, policy) for target in study.targets}
+    return Question(
+        blanks, {name: _objection(collection, name, named, policy) for name in blanks}, policy.precision, seed
+    )
+
+
+def _blanks(collection: Collection, target: Target, policy: Policy) -> np.ndarray:
+    column = collection.catalog.column(target.name)
+    if not policy.replace_unknown:
+        return np.array(column.blanks(), int)
+    taken = column.locked | {record for record, name in collection.machine_filled if name == target.name}
+    return np.array([each for each in np.flatnonzero(~target.known[: len(column.cells)]) if each not in taken], int)
+
+
+def _objection(collection: Collection, name: str, named: bool, policy: Policy) -> Objection:
+    if not named and collection.roles[name].role is Role.ATTRIBUTION:
+        return lambda text: DENIED if text in policy.denied else ATTRIBUTION
+    return lambda text: DENIED if text in policy.denied else unwritable(collection.catalog, text)

@@ -1,0 +1,87 @@
+"""Weighing the sources against each other: a small network, fitted on the trials, gives each candidate's probability."""
+
+import math
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from museumtag.fill.evidence import Evidence
+from museumtag.models.machine import Machine
+from museumtag.models.training import Batch, Schedule, train
+
+_JUDGES = 3  # each is fitted without a third of the lots, and scores the trials there
+_HIDDEN = 32
+_STEPS = 300
+_CASES_AT_ONCE = 8192
+
+
+class _Judges(nn.Module):
+    def __init__(self, features: int, several: list[bool]) -> None:
+        super().__init__()
+        self.several = torch.tensor(several)
+
+        def weights(*shape: int, spread: float) -> nn.Parameter:
+            return nn.Parameter(spread * torch.randn(_JUDGES, *shape))
+
+        self.first = weights(features, _HIDDEN, spread=features**-0.5)
+        self.rivals = weights(_HIDDEN, _HIDDEN, spread=0.1)
+        self.second = weights(_HIDDEN, _HIDDEN, spread=_HIDDEN**-0.5)
+        self.column = weights(len(several), _HIDDEN, spread=0)
+        self.last = weights(_HIDDEN, 1, spread=0.05)
+        # The blend of the sources: one that all columns share, and each column's departure from it.
+        self.blend = weights(1, features + 1, spread=0)
+        self.own_blend = weights(len(several), features + 1, spread=0)
+        self.blend.data[..., :4] = torch.tensor([2.0, 1.0, 1.0, 1.0])
+
+    def forward(self, features: Tensor, listed: Tensor, column: Tensor) -> Tensor:
+        """Logits [judge, case, candidate]."""
+        shape = (_JUDGES, *listed.shape, -1)
+        hidden = F.relu((features.flatten(0, 1) @ self.first).view(shape) + self.column[:, column, None])
+        rivals = (hidden * listed[..., None]).amax(dim=2) @ self.rivals
+        hidden = F.relu((hidden.flatten(1, 2) @ self.second).view(shape) + rivals[:, :, None])
+        blend = 3 * self.blend + self.own_blend[:, column]
+        scores = (hidden.flatten(1, 2) @ self.last).view(shape[:-1]).float() + blend[..., -1:]
+        scores = scores + (features * blend[:, :, None, :-1]).sum(-1)
+        scores = scores.clamp(-30, 30).masked_fill(~listed, -30)
+        # Where a cell holds one value, the candidates and "none of them" share one probability.
+        shares = F.pad(scores, (0, 1)).softmax(-1)[..., :-1]
+        return torch.where(self.several.to(column.device)[column, None], scores, shares.logit(1e-5))
+
+
+def weigh(
+    evidence: list[Evidence], is_trial: np.ndarray, lots: np.ndarray, several: list[bool], machine: Machine, seed: int
+) -> list[np.ndarray]:
+    """For each column's evidence, [case, candidate]: the probability that the candidate is a true value.
+
+    `is_trial` and `lots` run over all the columns' cases in turn.
+    """
+    sizes = [len(each.candidates) for each in evidence]
+    features = torch.from_numpy(np.concatenate([each.features for each in evidence]))
+    listed = torch.from_numpy(np.concatenate([each.candidates for each in evidence]) >= 0)
+    truth = torch.from_numpy(np.concatenate([each.truth for each in evidence])).float()
+    column = torch.from_numpy(np.repeat(np.arange(len(evidence)), sizes))
+    fold = torch.from_numpy(np.random.default_rng(seed).permutation(lots.max() + 1)[lots] % _JUDGES)
+    unseen = fold == torch.arange(_JUDGES)[:, None]
+    trials = torch.from_numpy(np.flatnonzero(is_trial))
+    torch.manual_seed(seed)
+    judges = _Judges(features.shape[2], several)
+
+    def logits_of(cases: Tensor) -> Tensor:
+        return judges(*(each[cases].to(machine.device) for each in (features, listed, column)))
+
+    def forward(batch: Batch) -> Tensor:
+        cases = trials[batch.examples]
+        wanted, weight = truth[cases].expand(_JUDGES, -1, -1), ~unseen[:, cases, None] & listed[cases]
+        losses = F.binary_cross_entropy_with_logits(logits_of(cases), wanted.to(machine.device), reduction="none")
+        return (losses * weight.to(machine.device)).sum() / len(cases)
+
+    size = int(np.clip(len(trials) // 20, 32, 256))
+    epochs = int(np.clip(math.ceil(_STEPS * size / max(1, len(trials))), 2, 8))
+    schedule = Schedule(epochs, size, 0.015, 0.1, warmup_steps=10, seed=seed)
+    train(judges, forward, len(trials), schedule, machine, "Weighing the evidence")
+    with torch.no_grad():
+        each = torch.cat([logits_of(some).sigmoid().cpu() for some in torch.arange(len(fold)).split(_CASES_AT_ONCE)], 1)
+    chances = torch.where(torch.from_numpy(is_trial)[:, None], (each * unseen[..., None]).sum(0), each.mean(0))
+    return [part.numpy() for part in (chances * listed).split(sizes)]

@@ -1,0 +1,139 @@
+"""Look-alike records: kernel ridge regression from the catalogued objects that resemble each one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from museumtag.fill.blocks import split_into_blocks
+from museumtag.fill.cases import Cases
+from museumtag.fill.records import CATALOGUED, Records
+from museumtag.fill.sparse_rows import Rows, best_of_dense
+from museumtag.fill.targets import Target
+
+_RIDGE = 0.1
+_NEAREST = 12
+_PEERS = 30
+_KEPT_SCORES = 20
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    """What the look-alikes say of each case."""
+
+    scores: Rows  # [case, value]
+    lot_scores: Rows  # the same, averaged over the cases of a blank lot
+    doubt: np.ndarray  # the share of the record that no known record explains
+    nearest: np.ndarray  # [case, k]: known records, the most alike first, then -1
+    cosine: np.ndarray  # [case, k]: of their pictures
+
+
+class Lookalikes:
+    def __init__(self, records: Records, lots: np.ndarray, device: torch.device) -> None:
+        self.records, self.lots = records, lots
+        self.device = device if device.type == "cuda" else torch.device("cpu")  # MPS lacks these solvers
+        self.blocks = split_into_blocks(records.centred, lots)
+
+    def compare(self, target: Target, cases: Cases) -> Resemblance:
+        width, count = target.labels.shape[1], len(cases)
+        doubt = np.ones(count, np.float32)
+        nearest, cosine = np.full((count, _NEAREST), -1), np.zeros((count, _NEAREST), np.float32)
+        done, scores = [np.zeros(0, int)], [Rows((0, width), dtype=np.float32)]
+        views = cases.bare + 2 * cases.blind
+        for block in self.blocks:
+            known, inside = block[target.known[block]], np.isin(cases.record, block)
+            for view in np.unique(views[inside]) if len(known) else ():
+                some = np.flatnonzero(inside & (views == view))
+                found, doubt[some], closest = self._regress(target, cases, some, known)
+                done.append(some)
+                scores.append(found)
+                nearest[some, : closest.shape[1]] = closest
+        for place in range(_NEAREST):
+            pairs = self.records.centred[cases.record], self.records.centred[nearest[:, place]]
+            cosine[:, place] = np.einsum("ij,ij->i", *pairs) * (nearest[:, place] >= 0) * ~cases.blind
+        order = np.concatenate(done)
+        spread = Rows((np.ones(len(order), np.float32), (order, np.arange(len(order)))), (count, len(order)))
+        ridge = spread @ sparse.vstack(scores, "csr")
+        return Resemblance(ridge, self._lot_means(ridge, cases), doubt, nearest, cosine)
+
+    def peers(self, target_names: list[str]) -> np.ndarray:
+        """[record, k]: the catalogued records most like each one, whichever columns they have; then -1."""
+        descriptive = self.records.columns_where(target_names, CATALOGUED)
+        return self.closest(~self.records.uncatalogued(target_names), descriptive, _PEERS)
+
+    def closest(self, among: np.ndarray, hidden: np.ndarray, count: int, blind: bool = False) -> np.ndarray:
+        """[record, count]: the other records, of those marked in `among`, that are most like each one; then -1."""
+        found = np.full((len(self.records), count), -1)
+        for block in self.blocks:
+            members = np.concatenate([block[among[block]], block[~among[block]]])
+            kernel, _ = self._kernel(members, among[block].sum(), hidden, blind)
+            kernel.diagonal().fill_(-1)
+            closest = _closest(kernel, members, count)
+            found[members, : closest.shape[1]] = closest
+        return found
+
+    def _regress(
+        self, target: Target, cases: Cases, some: np.ndarray, known: np.ndarray
+    ) -> tuple[Rows, np.ndarray, np.ndarray]:
+        """Predict the cases `some`, which share a view, from `known`. Trials are left out in closed form."""
+        record, is_trial = cases.record[some], cases.is_trial[some]
+        members = np.concatenate([known, record[~is_trial]])
+        kernel, own = self._kernel(members, len(known), cases.hidden(cases.bare[some[0]]), cases.blind[some[0]])
+        square = kernel[: len(known)]
+        square.diagonal().copy_(own[: len(known)] + _RIDGE)
+        inverse = torch.cholesky_inverse(torch.linalg.cholesky(square))
+        values = np.unique(target.labels[known].indices)
+        truth = torch.from_numpy(target.labels[known][:, values].toarray()).to(self.device)
+        weights = inverse @ truth
+
+        at = np.where(is_trial, np.searchsorted(known, record), len(known) + np.cumsum(~is_trial) - 1)
+        alike = kernel[at]
+        scores, variance = truth.new_empty(len(some), len(values)), truth.new_empty(len(some))
+        blank = alike[~is_trial]
+        scores[~is_trial] = blank @ weights
+        variance[~is_trial] = own[len(known) :] + _RIDGE - (blank @ inverse * blank).sum(1)
+        trial = at[is_trial]
+        variance[is_trial] = 1 / inverse.diagonal()[trial]
+        scores[is_trial] = truth[trial] - weights[trial] * variance[is_trial, None]
+        alike[is_trial, trial] = -1
+        lots, whole_lot = self.lots[known], is_trial & cases.lone[some]
+        for lot in np.intersect1d(self.lots[record[whole_lot]], np.flatnonzero(np.bincount(lots) > 1)):
+            left_out, asked = np.flatnonzero(lots == lot), np.flatnonzero(whole_lot & (self.lots[record] == lot))
+            within = np.searchsorted(left_out, at[asked])
+            spread = torch.linalg.inv(inverse[left_out[:, None], left_out])
+            scores[asked] = truth[at[asked]] - spread[within] @ weights[left_out]
+            variance[asked] = spread.diagonal()[within]
+            alike[asked[:, None], left_out] = -1
+
+        best = best_of_dense(scores, _KEPT_SCORES)
+        found = Rows((best.data, values[best.indices], best.indptr), (len(some), target.labels.shape[1]))
+        return found, (variance / (own[at] + _RIDGE)).cpu().numpy(), _closest(alike, known, _NEAREST)
+
+    def _kernel(self, members: np.ndarray, first: int, hidden: np.ndarray, blind: bool) -> tuple[Tensor, Tensor]:
+        """The likeness of `members` to the first few of them, and of each to itself: P + C/2 + PC/2."""
+        shown = [self.records.weighted[column][members] for column in np.flatnonzero(~hidden)]
+        tokens = sparse.hstack([Rows((len(members), 1), dtype=np.float32), *shown], "csr")
+        # Common tokens multiply fastest as a dense matrix, and rare ones as a sparse one.
+        common = np.bincount(tokens.indices, minlength=tokens.shape[1]) > len(members) / 50
+        dense, rare = torch.from_numpy(tokens[:, common].toarray()).to(self.device), tokens[:, ~common]
+        cells = torch.from_numpy((rare @ rare[:first].T).toarray()).to(self.device).addmm_(dense, dense[:first].T)
+        vectors = torch.from_numpy(self.records.centred[members][:, : 0 if blind else None]).to(self.device)
+        pictures = (vectors @ vectors[:first].T).sub_(1).mul_(2).exp_()
+        own_cells = torch.from_numpy(self.records.present[members][:, ~hidden].sum(1)).to(cells)
+        return cells.mul_(0.5).addcmul_(cells, pictures).add_(pictures), 1 + own_cells
+
+    def _lot_means(self, scores: Rows, cases: Cases) -> Rows:
+        """The objects of a lot tend to share a value, so each hears what the others look like."""
+        lots = (self.lots[cases.record] * 2 + cases.is_trial) * 8 + cases.situation
+        _, group, sizes = np.unique(np.where(cases.lone, lots, -1 - np.arange(len(cases))), False, True, True)
+        means = Rows((1 / sizes[group].astype(np.float32), (group, np.arange(len(cases))))) @ scores
+        means.data[means.data < 0.01] = 0
+        means.eliminate_zeros()
+        return means[group]
+
+
+def _closest(likeness: Tensor, records: np.ndarray, count: int) -> np.ndarray:
+    best, places = likeness.topk(min(count, likeness.shape[1]))
+    return np.where(best.cpu().numpy() >= 0, records[places.cpu().numpy()], -1)

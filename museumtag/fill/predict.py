@@ -1,0 +1,77 @@
+"""Suggestions for the blanks of a study, and the memory of the last ones, so that asking again costs nothing."""
+
+import json
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from museumtag import __version__
+from museumtag.files import fingerprint
+from museumtag.fill.cases import plan_cases
+from museumtag.fill.committee import Committee
+from museumtag.fill.lookalikes import Lookalikes
+from museumtag.fill.opinions import Opinion, form_opinions
+from museumtag.fill.study import Study
+from museumtag.fill.suggestions import ColumnSummary, Objection, Suggestion, suggest
+from museumtag.models.cache import open_cache
+from museumtag.models.machine import Machine
+
+Predictions = tuple[list[Suggestion], list[ColumnSummary]]
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which records to predict in each column, and what may be written there."""
+
+    blanks: Mapping[str, np.ndarray]
+    objections: Mapping[str, Objection]
+    precision: float
+    seed: int
+
+
+def answer(
+    study: Study, committee: Committee | None, question: Question, machine: Machine
+) -> Iterator[tuple[Opinion, list[Suggestion], ColumnSummary]]:
+    """One answer for each column that has blanks."""
+    records, lots = study.records, study.lots.of
+    asked = [
+        (target, plan_cases(records, target, lots, question.blanks[target.name], question.seed))
+        for target in study.targets
+        if len(question.blanks[target.name])
+    ]
+    opinions = form_opinions(study, committee, asked, machine, question.seed)
+    peers = Lookalikes(records, lots, machine.device).peers(list(question.blanks))
+    for opinion in opinions:
+        yield opinion, *suggest(study, opinion, peers, question.precision, question.objections[opinion.target.name])
+
+
+def predict(study: Study, learn: Callable[[], Committee | None], question: Question, machine: Machine) -> Predictions:
+    suggestions: list[Suggestion] = []
+    summary = {name: ColumnSummary(name, 0, 0, 0, None, 0, "no blanks") for name in question.blanks}
+    if any(map(len, question.blanks.values())):
+        for _, found, column in answer(study, learn(), question, machine):
+            suggestions += found
+            summary[column.column] = column
+    return sorted(suggestions, key=lambda suggestion: suggestion.record), list(summary.values())
+
+
+def remembered(
+    place: str, study: Study, question: Question, machine: Machine, model: str, compute: Callable[[], Predictions]
+) -> Predictions:
+    """The predictions last made for `place`, if nothing that they depend on has changed; or else new ones."""
+    barred = [list(map(question.objections[each.name], each.values.spellings)) for each in study.targets]
+    key = fingerprint(
+        __version__, study.key, *question.blanks.values(), barred, question.precision, question.seed, model
+    )
+    with open_cache("fills") as cache:
+        stored = dict(cache.get([place])).get(place, b"")
+    if all(machine.collect([stored.startswith(key.encode())])):
+        lines, columns = json.loads(zlib.decompress(stored[len(key) :]))
+        return [Suggestion(*line) for line in lines], [ColumnSummary(*column) for column in columns]
+    predictions = compute()
+    text = json.dumps(predictions, default=lambda line: [getattr(line, each.name) for each in fields(line)])
+    with open_cache("fills") as cache:
+        cache.put([(place, key.encode() + zlib.compress(text.encode(), 1))])
+    return predictions

@@ -1,0 +1,131 @@
+"""Known cells that look wrong: a value that the evidence contradicts, or a stray spelling of a usual one."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from museumtag.catalog.values import value_key
+from museumtag.catalog.values.lists import split
+from museumtag.catalog.values.spelling import is_hedged
+from museumtag.fill.opinions import Opinion
+from museumtag.fill.promise import choose_answers
+from museumtag.fill.sparse_rows import Rows, look_up
+from museumtag.fill.study import Study
+from museumtag.fill.suggestions import alternatives, lookalikes_holding
+from museumtag.fill.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
+from museumtag.fill.targets import Target
+from museumtag.models.embedding import unit
+
+# A spelling changes no meaning, so these only place such lines below the likely mistakes.
+_SLIP, _VARIANT = 0.2, 0.04
+_MOST_USUAL = 500
+_MOST_DECOYS = 10_000
+
+
+def doubtful_values(study: Study, opinion: Opinion, cells: Sequence[str], seed: int) -> Iterator[Suspect]:
+    target, record = opinion.target, opinion.cases.record
+    labels, cases, random = target.labels[record], np.arange(len(record)), np.random.default_rng(seed)
+    # A cell is judged by its best supported value.
+    first = np.array([target.values.cells[each][0] for each in record])
+    supported = np.take_along_axis(opinion.candidates, opinion.truth.argmax(axis=1)[:, None], 1)[:, 0]
+    current = np.where(opinion.truth.any(axis=1), supported, first)
+
+    # A slip may land on a usual value or on any value at all.
+    donors = random.integers(len(record), size=min(4 * len(record), _MOST_DECOYS))
+    takers = random.integers(len(record), size=len(donors))
+    decoys = np.where(random.random(len(donors)) < 0.5, first[donors], random.choice(np.unique(first), len(donors)))
+    wrong = look_up(labels[takers], decoys[:, None])[:, 0] == 0
+    real = _fit_of(study, opinion, cases, current, is_own=True)
+    chance = chance_of_mistake(real, _fit_of(study, opinion, takers[wrong], decoys[wrong], is_own=False))
+
+    answers = choose_answers(opinion, 0.9)
+    listed = np.flatnonzero((chance >= WORTH_A_LOOK) & ~answers.right & answers.chosen.any(axis=1))
+    values = opinion.candidates[listed, answers.chosen[listed].argmax(axis=1)]
+    for case, lookalikes in zip(listed, lookalikes_holding(opinion, listed, values, study.records.placed)):
+        value = target.values.join(opinion.candidates[case, answers.chosen[case]].tolist())
+        reason = f"the picture and the other cells point to another value ({answers.confidence[case]:.0%} sure)"
+        evidence = alternatives(opinion, answers, case), lookalikes
+        yield Suspect(
+            int(record[case]),
+            target.name,
+            cells[record[case]],
+            value,
+            round(chance[case], 4),
+            "value",
+            reason,
+            *evidence,
+        )
+
+
+def _fit_of(study: Study, opinion: Opinion, cases: np.ndarray, values: np.ndarray, is_own: bool) -> np.ndarray:
+    """[entry, feature]: how well each value suits its case, never counting the case as one of the value's uses."""
+    target, records, record = opinion.target, study.records, opinion.cases.record[cases]
+    chances, candidates = opinion.chances[cases], opinion.candidates[cases]
+    uses = target.labels.sum(axis=0)[values] - is_own
+    chance = (chances * (candidates == values[:, None])).sum(axis=1)
+    rest = (1 - chances.max(axis=1) if target.holds_several else 1 - chances.sum(axis=1)).clip(1e-4)
+
+    pictures = records.centred[record]
+    usual_picture = unit((target.labels.T @ records.centred)[values] - is_own * pictures)
+    meanings = study.meanings[target.name]
+    expected = unit(sum(chances[:, [place]] * meanings[candidates[:, place]] for place in range(3)))
+    shared = np.zeros(len(cases))
+    for name, weighted in zip(records.tokens, records.weighted):
+        if name != target.name:
+            own = weighted[record]
+            shared += (Rows(target.labels.T @ weighted)[values] * own).sum(axis=1) - is_own * (own * own).sum(axis=1)
+    features = [
+        np.log(chance + rest * (uses + 1) / target.known.sum()),
+        np.log(rest),
+        chances[:, 0],
+        np.log1p(uses),
+        uses == 0,
+        (usual_picture * pictures).sum(axis=1) * (uses > 0),
+        (meanings[values] * pictures).sum(axis=1),
+        (meanings[values] * expected).sum(axis=1),
+        np.sqrt(shared.clip(0) / uses.clip(1)),
+    ]
+    return np.stack(features, axis=1)
+
+
+def variant_spellings(target: Target, cells: Sequence[str]) -> Iterator[Suspect]:
+    """Doubt such as `oak?` is information, so it is left alone. So are dates, whose spellings carry precision."""
+    if target.years:
+        return
+    values, slips = target.values, _slips(target)
+    better: dict[str, tuple[str, float, str] | None] = {}
+    holder = {
+        held[0]: record for record, held in enumerate(values.cells) if held and cells[record] == values.join(held)
+    }
+    for record in np.flatnonzero(target.known).tolist():
+        cell, held = cells[record], values.cells[record]
+        if cell not in better:
+            house = values.join(dict.fromkeys(slips.get(value, value) for value in held))
+            whole = len(held) >= (len(split(cell, values.separator)) if values.separator else 1)
+            if is_hedged(cell) or not whole or house == cell.strip():
+                better[cell] = None
+            elif any(value in slips for value in held):
+                better[cell] = house, _SLIP, "a letter away from a much commoner term"
+            else:
+                better[cell] = house, _VARIANT, "another spelling of the term that the column mostly uses"
+        if found := better[cell]:
+            usual = [holder[value] for value in [slips.get(held[0], held[0])] if value in holder]
+            yield Suspect(record, target.name, cell, found[0], found[1], "spelling", found[2], lookalikes=usual)
+
+
+def _slips(target: Target) -> dict[int, int]:
+    """Rare values that are all but a usual one: `earthenwre` for `earthenware`. Numbers must agree."""
+    uses = Counter(target.labels.indices.tolist())
+    usual = {
+        value_key(target.values.spellings[value]): value for value, count in uses.most_common(_MOST_USUAL) if count >= 5
+    }
+    slips = {}
+    for value, count in uses.items():
+        key = target.keys[value]
+        for near in difflib.get_close_matches(key, usual, 2, 0.88) if count <= 2 and len(key) >= 5 else ():
+            if uses[usual[near]] >= 5 * count and re.findall(r"\d+", near) == re.findall(r"\d+", key):
+                slips[value] = usual[near]
+    return slips
