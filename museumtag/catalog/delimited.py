@@ -123,7 +123,7 @@ def _separator(lines: list[str], usual: str) -> str:
             if width > 1:
                 points = sum(1 if other == width else 0.5 * (other > 1) for other in widths[start:]) / len(widths)
                 named = sum(map(is_familiar, header[:20])) / min(width, 20)
-                best = max(best, points + named * points + width / 1000)
+                best = max(best, points * (1 + named / 2) + min(width, 20) / 2000 - start / 200)
         return best
 
     fits = {separator: fit(separator) for separator in (usual, ",", ";", "\t", "|")}
@@ -135,8 +135,8 @@ def _separator(lines: list[str], usual: str) -> str:
 
 def _records(lines: Iterable[str], text_format: TextFormat) -> Iterator[tuple[list[str], slice]]:
     """Each record's cells, and the lines it takes up."""
-    quoting = csv.QUOTE_MINIMAL if text_format.quoted else csv.QUOTE_NONE
-    reader = csv.reader(lines, delimiter=text_format.separator, quoting=quoting, skipinitialspace=True)
+    quote = '"' if text_format.quoted else None
+    reader = csv.reader(lines, delimiter=text_format.separator, quotechar=quote, skipinitialspace=True)
     start = 0
     for fields in reader:
         yield fields, slice(start, reader.line_num)
@@ -149,6 +149,7 @@ def _grid(lines: list[str], text_format: TextFormat, path: Path) -> Grid:
     # A cell may run over several lines only if its quotation marks close it properly.
     cell = rf'(?: *+"(?:[^"]++|"")*+" *+| *+(?!")[^{separator}\r\n]*+)'
     well_formed = re.compile(rf"{cell}(?:{separator}{cell})*+[\r\n]*")
+    shared: dict[str, str] = {}  # one copy of each text
     row = 0
     try:
         for row, (fields, span) in enumerate(_records(lines, text_format), 1):
@@ -156,7 +157,7 @@ def _grid(lines: list[str], text_format: TextFormat, path: Path) -> Grid:
             if runs_on and not well_formed.fullmatch("".join(lines[span])):
                 raise _OpenQuote(row)
             if fields:
-                grid.lines[row] = fields
+                grid.lines[row] = list(map(shared.setdefault, fields, fields))
             if len(grid.lines) > MAX_ROWS:
                 raise MuseumtagError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it into several files.")
     except csv.Error:

@@ -7,6 +7,7 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_RUN_TOGETHER = re.compile(r'[;|\t"]|,\S')  # several cells, not one
 _WORD = re.compile(r"[^\W\d_]+")
 
 
@@ -24,7 +25,8 @@ def topics(header: str) -> dict[str, str]:
 
 def is_familiar(cell: str) -> bool:
     """Whether a cell reads like the name of a column."""
-    return len(cell) < 60 and len(cell.split()) <= 4 and bool(topics(cell).keys() - {"making", "bound"})
+    is_brief = len(cell) < 60 and len(cell.split()) <= 4 and not _RUN_TOGETHER.search(cell)
+    return is_brief and bool(topics(cell).keys() - {"making", "bound"})
 
 
 @cache

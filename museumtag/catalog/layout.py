@@ -16,6 +16,7 @@ from museumtag.images.folder import SUFFIXES
 _ROWS_ABOVE_HEADER = 30
 _ROWS_COMPARED = 100
 _DIGITS = re.compile(r"\d+")
+_UNIT = re.compile(r"[(\[]?([cm]?m|in|inches|k?g|[$£€]|[dmy]{2,4}([-/.][dmy]{2,4})*|required|optional)[)\]]?", re.I)
 _FOOTER = re.compile(
     r"#\s|©|(grand |sub)?totals?\b|summe\b|gesamt|totaal\b|(page|seite|pagina) \d|end of |(source|notes?|count):"
     r"|(printed|exported|generated|report generated)\b.*(\d|:| by| from)|\(?\d[\d,.]* (rows?|records?|objects|items)\b",
@@ -31,7 +32,7 @@ def lay_out(grid: Grid, path: Path, sheet: str | None, text_format: TextFormat |
     header_row = find_header(lines)
     header = lines[header_row]
     rows = _record_rows(lines, header_row)
-    if rows and _is_record(header, [lines[row] for row in rows[:_ROWS_COMPARED]]):
+    if _is_record(header, [line for line in islice(lines.values(), _ROWS_COMPARED) if line != header]):
         raise MuseumtagError(f"{where} seems to have no header. Add a row above the records that names each column.")
     if text_format:
         rows = _without_overlong(rows, lines, header_row, where)
@@ -41,7 +42,7 @@ def lay_out(grid: Grid, path: Path, sheet: str | None, text_format: TextFormat |
     by_column = zip_longest(header, *(lines[row] for row in rows), fillvalue="")
     groups = _groups(lines.get(header_row - 1, []), len(header))
     columns = []
-    taken = set()
+    taken: set[str] = set()
     for index, (heading, *texts) in enumerate(by_column):
         cells = ["" if text.isspace() else text for text in texts]
         locked = (
@@ -56,7 +57,7 @@ def lay_out(grid: Grid, path: Path, sheet: str | None, text_format: TextFormat |
                     cells[record] = shown
                     locked.add(record)
         if heading.strip() or any(cells):
-            name = _unique(" ".join(heading.split()) or f"Column {column_letters(index)}", taken)
+            name = _unique(" ".join(heading.split()) or groups.get(index) or f"Column {column_letters(index)}", taken)
             taken.add(name)
             choices = _choices(grid, rows, index)
             columns.append(Column(index, name, cells, frozenset(locked), choices, groups.get(index, "")))
@@ -75,7 +76,15 @@ def find_header(lines: dict[int, list[str]]) -> int:
 
     rows = sorted(top.values())[:_ROWS_ABOVE_HEADER]
     scores = [score(tuple(lines[row])) for row in rows]
-    return next(row for row, points in zip(rows, scores) if points >= 0.7 * max(scores))
+    first = next(row for row, points in zip(rows, scores) if points >= 0.7 * max(scores))
+    return first + 1 if _is_subdivided(lines[first], lines.get(first + 1, [])) else first
+
+
+def _is_subdivided(upper: list[str], lower: list[str]) -> bool:
+    """Whether `upper` has headings such as "Acquisition", under which `lower` names the columns themselves."""
+    names = [cell.strip() for cell in lower if cell.strip()]
+    under_gaps = any(below.strip() and not above.strip() for above, below in zip_longest(upper, lower, fillvalue=""))
+    return under_gaps and all(_likeness(name) >= 1 for name in names) and sum(map(is_familiar, names)) * 2 > len(names)
 
 
 def _likeness(cell: str) -> float:
@@ -100,10 +109,21 @@ def _record_rows(lines: dict[int, list[str]], header_row: int) -> list[int]:
     """The rows below the header, less the titles and headers that reports repeat on each page, and their footers."""
     headings = {"".join(line) for row, line in islice(lines.items(), _ROWS_COMPARED) if row <= header_row} - {""}
     rows = [row for row, line in lines.items() if row > header_row and "".join(line) not in headings]
+    while rows and rows[0] <= header_row + 3 and _explains_header(lines[rows[0]]):
+        del rows[0]
     few = max(1, _filled(lines[header_row]) // 2)
     while rows and _FOOTER.match(" ".join(lines[rows[-1]]).strip()) and _is_summary(lines[rows[-1]], few):
         rows.pop()
     return rows
+
+
+def _explains_header(line: list[str]) -> bool:
+    """Templates put units, or the system's own field names, in a row beneath the header."""
+    cells = [cell.strip() for cell in line if cell.strip()]
+    if any(map(_DIGITS.search, cells)):
+        return False
+    names_fields = len(cells) > 2 and sum(map(is_familiar, cells)) >= 0.8 * len(cells)
+    return names_fields or (bool(cells) and all(map(_UNIT.fullmatch, cells)))
 
 
 def _is_summary(line: list[str], few: int) -> bool:

@@ -1,7 +1,7 @@
 """Giving each row its pictures: by the names in a column or a media table, by identifier, or from the workbook."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from museumtag.catalog.headers import header_words
@@ -98,7 +98,7 @@ def match_pictures(
     hidden_members = {picture for record in excluded for picture in embedded.get(record, ())}
     # A row that names a file means that file; identifiers serve only for rows that name none.
     spoken_for = {record for record, cell in names.cells if not is_placeholder(cell)} if named.pictures else set()
-    sources = {
+    sources: dict[str, Mapping[int, Sequence[Picture]]] = {
         f"by the names in {names.source}": named.pictures,
         f"by the identifiers in {id_name!r}": {
             record: found for record, found in identified.pictures.items() if record not in spoken_for

@@ -106,7 +106,7 @@ def _decoded(picture: Picture, image: Image.Image, at_least: int | None) -> Deco
         if image.format == "PNG" and "exif" in image.info and _orientation(image) > 4:
             width, height = height, width
         small = (math.ceil(width / factor) + 1, math.ceil(height / factor) + 1)
-        return Decoded(shrink_master(picture, small, bool(profile)), (width, height))
+        return Decoded(shrink_master(picture, image, small), (width, height))
     if factor > 1 and at_least:
         image = _loaded_small(picture, image, factor, at_least)
     image.load()

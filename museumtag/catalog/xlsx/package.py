@@ -5,11 +5,12 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 _CONTENT_TYPES = "[Content_Types].xml"
 
 
