@@ -96,9 +96,12 @@ def measure(path: Path) -> None:
     started = time.process_time()
     write_copy(catalog, changes, path.with_name(copy_name(catalog)))
     writing = time.process_time() - started
+    started = time.process_time()
+    assert len(open_collection(path.with_name(copy_name(catalog))).machine_filled) == len(changes)
+    again = time.process_time() - started
     print(
         f"{path.suffix:5} {len(catalog):,} x {len(catalog.columns)}: read with roles in {reading:.1f} s, "
-        f"{len(changes):,} cells written in {writing:.1f} s"
+        f"{len(changes):,} cells written in {writing:.1f} s, the copy read back in {again:.1f} s"
     )
 
 

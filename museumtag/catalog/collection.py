@@ -11,13 +11,13 @@ from museumtag.catalog.history import machine_filled
 from museumtag.catalog.identifiers import identifier_columns, note_faults
 from museumtag.catalog.matching import Matching, match_pictures, names_in_columns, names_in_media
 from museumtag.catalog.read import read_catalog
-from museumtag.catalog.roles import ColumnRole, Role, judge_columns
+from museumtag.catalog.roles import ColumnRole, Role, judge, judge_columns
 from museumtag.catalog.table import Catalog, loosely, suggest
 from museumtag.errors import MuseumtagError
 from museumtag.images.folder import find_pictures
 from museumtag.images.picture import Picture
 
-_LIST_SEPARATOR = re.compile(r"[;|\r\n、，；]|[,/](?!\d)")  # 1888,0601 and 1950/12 are single values
+_LIST_SEPARATOR = re.compile(r"[;|()\r\n、，；]|[,/](?!\d)")  # 1888,0601 and 1950/12 are single values
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,12 @@ def open_collection(path: Path, reading: Reading | None = None) -> Collection:
         names = names_in_columns([column])
         roles[column.name] = ColumnRole(Role.PICTURE, "named with --image-column")
     else:
-        names = names_in_columns([column for column in whole.columns if roles[column.name].role == Role.PICTURE])
+        # A column may be empty but for excluded rows, whose pictures still have to be recognised.
+        judged = [
+            (column, judge(column) if roles[column.name].role == Role.EMPTY else roles[column.name])
+            for column in whole.columns
+        ]
+        names = names_in_columns([column for column, verdict in judged if verdict.role == Role.PICTURE])
     files = find_pictures(reading.images) if reading.images else []
     pictures, matching = match_pictures(whole, files, names, ids, excluded)
 

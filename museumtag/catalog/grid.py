@@ -31,6 +31,12 @@ class Grid:
     merged: list[Area] = field(default_factory=list)
     choices: list[tuple[Area, tuple[str, ...]]] = field(default_factory=list)
     embedded: Mapping[int, tuple[Picture, ...]] = field(default_factory=dict)
+    respelled: set[tuple[int, int]] = field(default_factory=set)  # (row, column) of numbers shown with added zeros
+
+    def respell(self, row: int, column: int, shown: str) -> None:
+        if self.lines[row][column] != shown:
+            self.lines[row][column] = shown
+            self.respelled.add((row, column))
 
     def lock(self, row: int, column: int) -> None:
         self.locked.setdefault(column, set()).add(row)

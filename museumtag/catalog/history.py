@@ -1,5 +1,6 @@
 """Recognising museumtag's own values in a filled copy that comes back, however its rows have been sorted."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -47,13 +48,14 @@ def trace(catalog: Catalog, entries: Sequence[Entry] | None = None) -> list[Trac
         """The records that could be the entry's; None if nothing but its row number is known."""
         same_id, same_landmark = by_id.get(_key(entry.change.id)), by_landmark.get(_key(entry.landmark))
         if same_id and same_landmark and len(same_id) > 1:
-            return sorted(set(same_id) & set(same_landmark)) or same_id
+            fewer, more = sorted((same_id, same_landmark), key=len)
+            return tuple(record for record in fewer if _among(record, more)) or same_id
         return same_id or same_landmark
 
     def is_in_place(entry: Entry, records: Sequence[int] | None) -> bool:
         record, column = by_row.get(entry.change.row), columns[entry.change.column]
         if records is not None:
-            return record in records
+            return record is not None and _among(record, records)
         return record is not None and column is not None and _same(column.cells[record], entry.change.value)
 
     found = [candidates(entry) for entry in here]
@@ -63,7 +65,7 @@ def trace(catalog: Catalog, entries: Sequence[Entry] | None = None) -> list[Trac
     for entry, records in zip(here, found):
         change = entry.change
         record = by_row.get(change.row)
-        if in_order and record is not None and (records is None or record in records):
+        if in_order and record is not None and (records is None or _among(record, records)):
             records = [record]
         elif records is None and not (change.id and by_id):
             # The row could be anywhere, so every cell with this value is in doubt.
@@ -79,13 +81,13 @@ def machine_filled(catalog: Catalog) -> frozenset[tuple[int, str]]:
         return frozenset()
     decided = (decision for decision in read_decisions(catalog.path.parent) if decision.chooses)
     accepted = {(decision.id or decision.row, decision.column, decision.value) for decision in decided}
-    return frozenset(
-        (record, line.column.name)
-        for line in open_entries
-        for change in [line.entry.change]
-        if line.column and (change.id or change.row, change.column, change.value) not in accepted
-        for record in line.standing()
-    )
+    unreviewed = {}
+    for line in open_entries:
+        change = line.entry.change
+        if line.column and (change.id or change.row, change.column, change.value) not in accepted:
+            # Lines whose rows cannot be told apart all lead to the same cells, so one of them will do.
+            unreviewed[line.column.name, change.value, line.records[:2], len(line.records)] = line
+    return frozenset((record, name) for (name, *_), line in unreviewed.items() for record in line.standing())
 
 
 def all_entries(catalog: Catalog, changes: Sequence[Change]) -> list[Entry]:
@@ -155,7 +157,7 @@ def _landmarks(catalog: Catalog, changes: Sequence[Change]) -> Sequence[str]:
     return max(spare, key=distinctness).cells if spare else ()
 
 
-def _index(catalog: Catalog, texts: set[str]) -> dict[str, list[int]]:
+def _index(catalog: Catalog, texts: set[str]) -> dict[str, tuple[int, ...]]:
     column = _holder(catalog, texts)
     return _positions(column) if column else {}
 
@@ -174,12 +176,17 @@ def _holder(catalog: Catalog, texts: Iterable[str]) -> Column | None:
     return best
 
 
-def _positions(column: Column) -> dict[str, list[int]]:
+def _positions(column: Column) -> dict[str, tuple[int, ...]]:
     positions = defaultdict(list)
     for record, cell in enumerate(column.cells):
         if cell:
             positions[_key(cell)].append(record)
-    return dict(positions)
+    return {key: tuple(records) for key, records in positions.items()}
+
+
+def _among(record: int, rising: Sequence[int]) -> bool:
+    position = bisect_left(rising, record)
+    return position < len(rising) and rising[position] == record
 
 
 def _key(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Reading a catalogue from a workbook or a CSV file."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from museumtag import progress
@@ -10,19 +11,22 @@ from museumtag.catalog.layout import find_header, lay_out
 from museumtag.catalog.table import Catalog, loosely, suggest
 from museumtag.catalog.workbook import Workbook, is_workbook, open_workbook
 from museumtag.errors import MuseumtagError
+from museumtag.files import sha256
 
 
 def read_catalog(path: Path, sheet: str | None = None, encoding: str | None = None) -> Catalog:
     """The table in `path`. Without `sheet`, a workbook's first sheet that looks like a catalogue."""
-    if not is_workbook(path):
-        if sheet is not None:
-            raise MuseumtagError(f"{path.name} is a text file and has no sheets. Leave out --sheet.")
+    digest = sha256(path)
+    text_format = None
+    if is_workbook(path):
+        with open_workbook(path) as workbook:
+            sheet = _likeliest_sheet(workbook) if sheet is None else _named_sheet(workbook, sheet)
+            grid = workbook.grid(sheet)
+    elif sheet is None:
         grid, text_format = read_delimited(path, encoding)
-        return lay_out(grid, path, None, text_format)
-    with open_workbook(path) as workbook:
-        name = _likeliest_sheet(workbook) if sheet is None else _named_sheet(workbook, sheet)
-        grid = workbook.grid(name)
-    return lay_out(grid, path, name)
+    else:
+        raise MuseumtagError(f"{path.name} is a text file and has no sheets. Leave out --sheet.")
+    return replace(lay_out(grid, path, sheet, text_format), digest=digest)
 
 
 def read_lines(path: Path) -> list[list[str]]:

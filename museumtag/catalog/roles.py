@@ -15,6 +15,7 @@ from museumtag.catalog.shapes import Shape
 from museumtag.catalog.table import Catalog, Column
 
 _TOO_FEW_TO_REPEAT = 20
+_FILLABLE = ("descriptive", "kind", "naming")
 _PATH_SEPARATOR = re.compile(r"[.:/>](?=\s*[^\W\d])")
 
 
@@ -71,7 +72,7 @@ Verdict = tuple[Role, str]
 def _picture(said: Said, shape: Shape) -> Verdict | None:
     if shape.pictures >= (0.2 if "picture" in said else 0.6):
         return Role.PICTURE, "its cells name picture files"
-    only_pictures = "picture" in said and said.keys() <= {"picture", "vague", "identifier", "making", "records"}
+    only_pictures = "picture" in said and said.keys() <= {"picture", "naming", "identifier", "making", "records"}
     is_link = shape.share(shapes.ADDRESS) > 0.5
     if only_pictures and shape.unique > 0.5 and shape.prose < 0.2 and (is_link or shape.share(shapes.DAY) < 0.5):
         return Role.PICTURE, _says(said, "picture") + " and its cells differ"
@@ -129,20 +130,21 @@ def _guarded_by_cells(said: Said, shape: Shape) -> Verdict | None:
 def _by_header(name: str, said: Said, shape: Shape) -> Verdict | None:
     # In "Description.Material" the last part names the field, and the first only its group.
     last = topics(_PATH_SEPARATOR.split(name)[-1])
-    own = last if last.keys() & {"date", "text", "descriptive", "vague"} else said
+    own = last if last.keys() & {"date", "text", *_FILLABLE} else said
     if "records" in said:
         return Role.OTHER, _says(said, "records") + ", so it is not about the object itself"
     if "date" in own:
         return _date(name, own, shape)
-    if "text" in own:
+    topic = next((topic for topic in _FILLABLE if topic in own), None)
+    if "text" in own and not (topic and "wording" in own and shape.repetition > 0.6 and shape.prose < 0.2):
         return Role.TEXT, _says(own, "text")
     if "identifier" in said and shape.share(shapes.CODE) > 0.5:
         return Role.OTHER, _says(said, "identifier") + ", but its values repeat"
-    if "picture" in said:
+    if "picture" in said and topic != "descriptive":
         return Role.OTHER, _says(said, "picture") + ", but it names no files"
-    if not (topic := next((topic for topic in ("descriptive", "vague") if topic in own), None)):
+    if topic is None:
         return None
-    if topic == "vague" and (
+    if topic == "naming" and (
         shape.names > 0.3 or (shape.capitalised > 0.7 and shape.distinct > 2 and "making" not in own)
     ):
         return Role.PRIVATE, "its cells look like people's names"
@@ -159,9 +161,7 @@ def _date(name: str, said: Said, shape: Shape) -> Verdict:
     if shape.share(shapes.DAY) > 0.6:
         return Role.OTHER, "its cells are exact days, which a picture cannot tell"
     # "Date cleaned" is some other event's date.
-    strange = [
-        word for word in header_words(name) if not topics(word).keys() & {"date", "making", "text", "descriptive"}
-    ]
+    strange = [word for word in header_words(name) if not topics(word).keys() & {"date", "making", "text"}]
     if strange:
         return Role.OTHER, f"it may not be the object's own date: its header says {strange[0]!r}"
     if shape.dates >= 0.5:

@@ -43,6 +43,7 @@ class Catalog:
     header_row: int = 1
     text_format: TextFormat | None = None  # None for a workbook
     embedded: Mapping[int, tuple[Picture, ...]] = field(default_factory=dict)  # pictures in the workbook, by row
+    digest: str = ""  # of the file as it was read; if that changes, so may its rows
 
     def __len__(self) -> int:
         return len(self.rows)

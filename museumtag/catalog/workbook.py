@@ -13,26 +13,32 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, Password
 
 from museumtag.catalog.grid import Area, Grid
 from museumtag.catalog.limits import MAX_BYTES, MAX_CELL_LENGTH
+from museumtag.catalog.other_formats import complete_ods, complete_xls
 from museumtag.catalog.xlsx.details import read_details
 from museumtag.catalog.xlsx.package import Package
 from museumtag.errors import MuseumtagError
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+# What the libraries raise, and what following a part's broken references does.
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, EOFError, LookupError, ValueError)
 
 
 def is_workbook(path: Path) -> bool:
     """Judged by content: some systems export a tab-separated file and call it .xls."""
-    with path.open("rb") as file:
-        return file.read(4) in (_ZIP, _OLD_OFFICE)
+    return _signature(path) in (_ZIP, _OLD_OFFICE)
 
 
 def is_xlsx(path: Path) -> bool:
     """Whether the file is of the kind that can be changed in place, which includes .xlsm."""
-    if not zipfile.is_zipfile(path):
+    if _signature(path) != _ZIP:
         return False
     with zipfile.ZipFile(path) as archive:
         return "_rels/.rels" in archive.namelist() and Package(archive).workbook.endswith(".xml")
+
+
+def _signature(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4)
 
 
 class Workbook:
@@ -42,18 +48,24 @@ class Workbook:
         self.sheets = [sheet.name for sheet in sheets]
         self.visible = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         self._is_xlsx = is_xlsx(path)
+        self._is_ods = _signature(path) == _ZIP and zipfile.Path(path, "content.xml").exists()
         self._grids: dict[str, Grid] = {}
 
     def grid(self, name: str) -> Grid:
         if name in self._grids:
             return self._grids[name]
-        if not self._is_xlsx:
-            self._grids[name] = self._values(name)
-            return self._grids[name]
-        with zipfile.ZipFile(self.path) as archive:
-            details = read_details(Package(archive), name, self.path)
-        self._grids[name] = self._values(name)
-        return details.complete(self._grids[name], lambda other, area: self._cells(other or name, area))
+        if self._is_xlsx:
+            # First, because it refuses a sheet whose values would not fit in memory.
+            with zipfile.ZipFile(self.path) as archive:
+                details = read_details(Package(archive), name, self.path)
+            grid = self._grids[name] = self._values(name)
+            return details.complete(grid, lambda other, area: self._cells(other or name, area))
+        grid = self._grids[name] = self._values(name)
+        if self._is_ods:
+            complete_ods(grid, self.path, name)
+        elif _signature(self.path) == _OLD_OFFICE:
+            complete_xls(grid, self.path, name)
+        return grid
 
     def typed_rows(self, name: str) -> list[list[Any]]:
         """Numbers as numbers and dates as dates, from A1."""
@@ -61,15 +73,9 @@ class Workbook:
         return sheet.to_python(skip_empty_area=False, empty_as_none=True)
 
     def _values(self, name: str) -> Grid:
-        is_ods = not self._is_xlsx and self._has_part("content.xml")
-        sheet = self._book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-        grid = Grid()
-        if is_ods:
-            grid.merged = list(_merged_in_ods(self.path, name))
-        else:
-            grid.merged = [
-                Area(top + 1, left, end + 1, right) for (top, left), (end, right) in sheet.merged_cell_ranges
-            ]
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
+        merged = [] if self._is_ods else sheet.merged_cell_ranges
+        grid = Grid(merged=[Area(top + 1, left, bottom + 1, right) for (top, left), (bottom, right) in merged])
         if sheet.start is None:
             return grid
         # Rows come from the top of the sheet, but columns only from the first one in use.
@@ -82,7 +88,7 @@ class Workbook:
             grid.lines[row] = margin + list(map(shared.setdefault, line, line))
             if line.count("") > cells.count(None):
                 for column, cell in enumerate(cells, len(margin)):
-                    # In the older formats, an empty text is all that shows of a formula with an empty result.
+                    # In .xls, an empty text is all that shows of a formula with an empty result.
                     if isinstance(cell, CellError) or (cell == "" and not self._is_xlsx):
                         grid.lock(row, column)
         if max(map(len, shared), default=0) > MAX_CELL_LENGTH:
@@ -94,20 +100,23 @@ class Workbook:
         chosen = (line for row, line in lines.items() if area.top <= row <= area.bottom)
         return [cell for line in chosen for cell in line[area.left : area.right + 1]]
 
-    def _has_part(self, part: str) -> bool:
-        return zipfile.is_zipfile(self.path) and zipfile.Path(self.path, part).exists()
-
 
 @contextmanager
 def open_workbook(path: Path) -> Iterator[Workbook]:
-    """Whatever is wrong inside the file, then or while it is read, becomes a plain message."""
-    try:
+    with damage_explained(path):
         _refuse_if_too_large(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             yield Workbook(path, book)
+
+
+@contextmanager
+def damage_explained(path: Path) -> Iterator[None]:
+    """Whatever is found to be wrong inside the workbook becomes a plain message."""
+    try:
+        yield
     except PasswordError:
         raise MuseumtagError(f"{path.name} has a password. Save a copy without one, and give that.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, etree.XMLSyntaxError, LookupError, ValueError) as error:
+    except _DAMAGE as error:
         raise MuseumtagError(
             f"{path.name} is damaged, has a password or is not a workbook ({error}). "
             "Open it in Excel or LibreOffice and save it as .xlsx."
@@ -115,7 +124,7 @@ def open_workbook(path: Path) -> Iterator[Workbook]:
 
 
 def _refuse_if_too_large(path: Path) -> None:
-    if zipfile.is_zipfile(path):
+    if _signature(path) == _ZIP:
         with zipfile.ZipFile(path) as archive:
             size = sum(part.file_size for part in archive.infolist() if part.filename.endswith((".xml", ".bin")))
         if size > MAX_BYTES:
@@ -132,18 +141,3 @@ def _shown(cell: object) -> str:
     if isinstance(cell, datetime) and cell.time() == time():
         return str(cell.date())
     return "" if isinstance(cell, CellError) else str(cell)
-
-
-def _merged_in_ods(path: Path, name: str) -> Iterator[Area]:
-    with zipfile.ZipFile(path) as archive, archive.open("content.xml") as file:
-        row = 1
-        for _, line in etree.iterparse(file, tag=f"{_TABLE}table-row", resolve_entities=False):
-            if next(line.iterancestors(f"{_TABLE}table")).get(f"{_TABLE}name") == name:
-                column = 0
-                for cell in line:
-                    down, across = (int(cell.get(f"{_TABLE}number-{way}-spanned", 1)) for way in ("rows", "columns"))
-                    if down * across > 1:
-                        yield Area(row, column, row + down - 1, column + across - 1)
-                    column += int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-                row += int(line.get(f"{_TABLE}number-rows-repeated", 1))
-            line.clear()

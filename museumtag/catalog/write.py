@@ -24,13 +24,13 @@ from museumtag.catalog.delimited import write_delimited
 from museumtag.catalog.history import all_entries
 from museumtag.catalog.limits import SHEET_CELL_LENGTH, SHEET_ROWS
 from museumtag.catalog.table import Catalog, loosely
-from museumtag.catalog.workbook import is_xlsx, open_workbook
+from museumtag.catalog.workbook import damage_explained, is_xlsx, open_workbook
 from museumtag.catalog.xlsx.listing import Question, listing_sheet
 from museumtag.catalog.xlsx.package import Package
 from museumtag.catalog.xlsx.patch import patched_sheet
 from museumtag.catalog.xlsx.styles import Styles
 from museumtag.errors import MuseumtagError
-from museumtag.files import atomic, write_listing
+from museumtag.files import atomic, sha256, write_listing
 
 UNREVIEWED_TINT, REVIEWED_TINT = "FFFFF2CC", "FFE2EFDA"  # pale yellow, pale green
 _RUNS_AS_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -72,6 +72,8 @@ def write_copy(catalog: Catalog, changes: Sequence[Change], destination: Path) -
     """
     if destination.exists() and destination.samefile(catalog.path):
         raise MuseumtagError(f"The copy would replace {catalog.path.name} itself. Choose another --out.")
+    if catalog.digest and catalog.digest != sha256(catalog.path):
+        raise MuseumtagError(f"{catalog.path.name} was saved again while museumtag worked. Run the command again.")
     edits = _edits(catalog, changes)
     entries = all_entries(catalog, changes)
     with atomic(destination) as temporary:
@@ -83,7 +85,8 @@ def write_copy(catalog: Catalog, changes: Sequence[Change], destination: Path) -
                 listing_beside(destination), [*COLUMNS, *remarks], (as_line(entry, remarks) for entry in entries)
             )
         elif is_xlsx(catalog.path):
-            _write_workbook(catalog.path, str(catalog.sheet), edits, entries, temporary)
+            with damage_explained(catalog.path):
+                _write_workbook(catalog.path, str(catalog.sheet), edits, entries, temporary)
         else:
             with tempfile.TemporaryDirectory() as folder:
                 converted = Path(folder, "converted.xlsx")
@@ -141,7 +144,7 @@ def _write_workbook(source: Path, sheet: str, edits: Edits, entries: Sequence[En
             name = f"{SHEET} {number + 1}" if number else SHEET
             part = existing[number] if number < len(existing) else package.add_sheet(name)
             lines = (as_line(entry, remarks) for entry in entries[number * size : (number + 1) * size])
-            streamed[part] = listing_sheet(namespace, widths, lines, styles.bold(), _QUESTION)
+            streamed[part] = listing_sheet(namespace, widths, lines, styles, _QUESTION)
         package.save(destination, streamed)
 
 
@@ -158,13 +161,16 @@ def _convert(catalog: Catalog, destination: Path) -> str:
             sheet = converted.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", name)[:31])
             sheet.sheet_state = "visible" if name in workbook.visible else "hidden"
             titles[name] = sheet.title
+            grid = workbook.grid(name)
             for row, values in enumerate(workbook.typed_rows(name), 1):
                 for column, value in enumerate(values, 1):
+                    if (row, column - 1) in grid.respelled:
+                        value = grid.lines[row][column - 1]  # without its format, 75.40 would become 75.4
                     if isinstance(value, str):
                         sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub(" ", value)).data_type = "s"
                     elif value is not None:
                         sheet.cell(row, column, value)
-            for top, left, bottom, right in workbook.grid(name).merged:
+            for top, left, bottom, right in grid.merged:
                 sheet.merge_cells(start_row=top, start_column=left + 1, end_row=bottom, end_column=right + 1)
     converted.save(destination)
     return titles[str(catalog.sheet)]

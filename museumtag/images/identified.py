@@ -79,7 +79,7 @@ class _Index:
         for name in ids:
             self.by_key[name.key].append(name)
         self.patterns = {_pattern(key) for key in self.by_key}
-        self.series = {key[0] for key in self.by_key if not key[0].isdigit()}
+        self.series = {(key[0], _pattern(key)) for key in self.by_key if not key[0].isdigit()}
         self.run_together = defaultdict(list)
         common = Counter(name.key[0] for name in ids if len(name.key) > 1 and not name.key[0].isdigit())
         other_spellings = defaultdict(list)
@@ -150,7 +150,7 @@ class _Index:
     def _is_another_number(self, name: _Name, start: int, end: int) -> bool:
         """Whether what stands round the identifier would make it a different one."""
         key = name.key
-        if start and key[start - 1] in self.series and _pattern(key[start - 1 : end]) in self.patterns:
+        if start and (key[start - 1], _pattern(key[start - 1 : end])) in self.series:
             return True
         if (
             not any(token.isdigit() for token in key[start:end])

@@ -20,7 +20,7 @@ def role(name, cells, **more):
             TERMS,
             "Material|OBJNAME|Object type|Description.Material|dc:subject|dc.coverage.spatial|"
             "object_category|Objektbezeichnung|Matière|Techniek|Técnica|PhyMedium|Production.Place|"
-            "Find location|材质|Υλικό|ประเภท",
+            "Find location|Media|style_title|材质|Υλικό|ประเภท",
         ),
         (
             Role.DATE,
@@ -55,7 +55,11 @@ def role(name, cells, **more):
             "Accession number|ObjectID|irn|priref|Inv.-Nr.|N° d'inventaire|objectnummer|dc:identifier|Old no.|รหัส",
         ),
         (Role.TEXT, TERMS, "Title|Identification.BriefDescription|Material notes|Beschreibung|Inscription"),
-        (Role.OTHER, YEARS, "Date modified|Date cleaned|Artist Begin Date|Birth year|Association.Date|ปี|Cat date"),
+        (
+            Role.OTHER,
+            YEARS,
+            "Date modified|Date cleaned|Collection date|Artist Begin Date|Birth year|Association.Date|ปี|Cat date",
+        ),
         (Role.OTHER, TERMS, "Record type|Catalogued by|Status|Image type"),
     ],
 )
@@ -95,7 +99,7 @@ def test_cells_outweigh_a_harmless_header():
 def test_harmless_cells_that_resemble_guarded_ones():
     assert role("Place", ["New York", "Cape Town", "Paris, France"] * 20) == Role.DESCRIPTIVE
     assert role("Object name", ["Tea Pot", "Sugar Bowl", "Milk Jug"] * 20) == Role.DESCRIPTIVE
-    assert role("Object type", ["Tea Pot", "Sugar Bowl", "Milk Jug"] * 20) == Role.DESCRIPTIVE
+    assert role("Type", ["Tea Pot", "Sugar Bowl", "Milk Jug"] * 20) == Role.DESCRIPTIVE
 
 
 def test_lists_repeat_through_their_values():

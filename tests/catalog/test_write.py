@@ -2,7 +2,9 @@ import csv
 import errno
 import io
 import re
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -162,9 +164,12 @@ def test_ods_comes_back_as_xlsx(tmp_path, change, notes):
 
     rows = [
         row(cell("id"), cell("Material")),
-        row(cell("75.40"), cell("=oak", 'table:number-rows-spanned="2"')),
+        row(
+            cell("75.40", 'office:value="75.4"').replace("string", "float"),
+            cell("=oak", 'table:number-rows-spanned="2"'),
+        ),
         row(cell("75.4"), "<table:covered-table-cell/>"),
-        row(cell("76"), cell("", 'table:formula="of:=&quot;&quot;"')),
+        row(cell("76"), '<table:table-cell table:formula="of:=&quot;&quot;"><text:p/></table:table-cell>'),
         row(cell("77"), "<table:table-cell/>"),
         '<table:table-row table:number-rows-repeated="1048000"><table:table-cell/></table:table-row>',
     ]
@@ -184,6 +189,31 @@ def test_ods_comes_back_as_xlsx(tmp_path, change, notes):
     assert copy.name == "a.filled.xlsx"
     assert cells(copy) == [["75.40", "=oak"], ["75.4", "=oak"], ["76", ""], ["77", "ash"]]
     assert "comes back as .xlsx" in notes[0]
+
+
+def test_a_catalogue_saved_during_the_run_is_not_filled_blindly(tmp_path, save, change):
+    catalog = read_catalog(save(tmp_path / "a.csv", LINES))
+    save(tmp_path / "a.csv", [LINES[0], *LINES[:0:-1]])
+    with pytest.raises(MuseumtagError, match="saved again"):
+        write_copy(catalog, [change(2, "Name", "jug")], tmp_path / "b.csv")
+
+
+def test_xls_comes_back_as_xlsx(tmp_path, change):
+    # Saved by LibreOffice. Its identifiers are numbers, shown with two decimals or four digits.
+    shutil.copy(Path(__file__).with_name("objects.xls"), tmp_path)
+    assert read_catalog(tmp_path / "objects.xls").column("Material").blanks() == [1]
+    copy = filled(tmp_path / "objects.xls", [change(3, "Material", "ash")])
+    assert copy.name == "objects.filled.xlsx"
+    assert cells(copy) == [["75.4", "chêne"], ["75.40", "ash"], ["0012", ""]]
+
+
+def test_damage_in_a_part_that_is_only_copied(tmp_path, save, change):
+    path = save(tmp_path / "a.xlsx", LINES)
+    content = bytearray(path.read_bytes())
+    content[zipfile.ZipFile(path).getinfo("xl/theme/theme1.xml").header_offset + 200] ^= 0xFF
+    path.write_bytes(content)
+    with pytest.raises(MuseumtagError, match="damaged"):
+        filled(path, [change(2, "Name", "jug")])
 
 
 def test_a_full_disk_loses_nothing(tmp_path, save, change, monkeypatch):

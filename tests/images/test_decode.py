@@ -70,9 +70,10 @@ def test_sixteen_bits_and_transparency(tmp_path, suffix, either_way):
 @pytest.mark.parametrize("suffix", ["tif", "jpg"])
 @pytest.mark.parametrize("space", ["p3", "cmyk"])
 def test_colour_profiles(tmp_path, suffix, space, either_way):
-    colour = [190, 80, 60]
-    original = pyvips.Image.black(32, 32).new_from_image(colour).copy(interpretation="srgb")
-    original.icc_transform(space, input_profile="srgb", intent="perceptual").write_to_file(tmp_path / f"a.{suffix}")
+    original = pyvips.Image.black(32, 32).new_from_image([190, 80, 60]).copy(interpretation="srgb")
+    stored = original.icc_transform(space, input_profile="srgb")
+    stored.write_to_file(tmp_path / f"a.{suffix}")
+    colour = stored.icc_transform("srgb", intent="perceptual")(4, 4)
     picture = Picture(tmp_path / f"a.{suffix}", "a")
     with Image.open(picture.path) as unmanaged:
         assert unmanaged.convert("RGB").getpixel((4, 4)) != pytest.approx(colour, abs=8)

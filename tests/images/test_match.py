@@ -60,6 +60,7 @@ def test_a_file_is_not_lent_to_the_same_name_in_another_folder():
         ("A00001", "A00001_8.jpg"),
         ("1979.486.1", "19794861.jpg"),
         ("1888,0601.716", "G_1888-0601-716.jpg"),
+        ("bc1", "bc_bc1.jpg"),
         ("1950/12", "1950-12.jpg"),
         ("Ж-12", "ж_012.jpg"),
     ],

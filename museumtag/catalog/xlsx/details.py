@@ -8,6 +8,7 @@ from pathlib import Path
 
 from museumtag.catalog.grid import Area, Grid, column_letters
 from museumtag.catalog.limits import MAX_CELLS
+from museumtag.catalog.number_formats import Spelling
 from museumtag.catalog.xlsx.package import Element, Package
 from museumtag.catalog.xlsx.pictures import floating_pictures, placed_pictures
 from museumtag.catalog.xlsx.sheet import Sheet, attribute
@@ -23,7 +24,7 @@ class Details:
     """Gathered before the values are loaded, and then laid over them."""
 
     grid: Grid = field(default_factory=Grid)
-    respelled: list[tuple[int, int, Callable[[str], str]]] = field(default_factory=list)
+    respelled: list[tuple[int, int, Spelling]] = field(default_factory=list)
     arrays: list[Area] = field(default_factory=list)  # cells that one formula fills together
     drop_downs: list[tuple[str, str]] = field(default_factory=list)  # (cells, the list or where it is kept)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from museumtag.catalog.grid import column_letters
 from museumtag.catalog.limits import SHEET_ROWS
 from museumtag.catalog.xlsx.patch import inline_text
+from museumtag.catalog.xlsx.styles import Styles
 
 
 class Question(NamedTuple):
@@ -18,7 +19,7 @@ class Question(NamedTuple):
 
 
 def listing_sheet(
-    namespace: str, widths: Mapping[str, int], lines: Iterable[Sequence[object]], bold: int, question: Question
+    namespace: str, widths: Mapping[str, int], lines: Iterable[Sequence[object]], styles: Styles, question: Question
 ) -> Iterator[bytes]:
     """A table with a frozen header and filters."""
     letters = [column_letters(index) for index in range(len(widths))]
@@ -33,10 +34,11 @@ def listing_sheet(
         f"<cols>{columns}</cols><sheetData>"
     ).encode()
     starts = [f'<c r="{letter}'.encode() for letter in letters]
-    yield _row(1, starts, list(widths), b' s="%d"' % bold)
+    yield _row(1, starts, list(widths), b' s="%d"' % styles.bold())
+    left = b' s="%d"' % styles.left_aligned()  # or a row number would run into the identifier beside it
     number = 1
     for number, line in enumerate(lines, 2):
-        yield _row(number, starts, line, b"")
+        yield _row(number, starts, line, left)
     answer = letters[list(widths).index(question.column)]
     yield (
         f'</sheetData><autoFilter ref="A1:{letters[-1]}{number}"/><dataValidations count="1">'

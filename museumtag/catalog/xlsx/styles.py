@@ -1,16 +1,13 @@
 """Cell styles: the number formats that change what a cell says, and the tint of a filled cell."""
 
-import re
-from collections.abc import Callable
 from copy import deepcopy
 
 from lxml import etree
 
+from museumtag.catalog.number_formats import Spelling, spelling
 from museumtag.catalog.xlsx.package import Element, Package, add_child, parse
 
 _BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
-_LITERAL = r'(?:"[^"]*"|\\.|[-/ ])*'
-_PADDED = re.compile(rf"({_LITERAL})[#,]*(0+)(?:\.(0+)#*)?({_LITERAL})")
 _PLAIN_STYLES = (
     '<styleSheet xmlns="{}"><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>'
     '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
@@ -20,33 +17,18 @@ _PLAIN_STYLES = (
 )
 
 
-def number_spellings(package: Package) -> dict[bytes, Callable[[str], str]]:
-    """Style number -> how it respells a number's plain text. Only so can 75.40 be told from 75.4, or 0012 from 12."""
-    spellings: dict[bytes, Callable[[str], str]] = {}
+def number_spellings(package: Package) -> dict[bytes, Spelling]:
+    """By style number, for the styles whose number format changes what a cell says."""
+    spellings = {}
     for part in package.linked(package.workbook, "styles"):
         styles = package.read(part)
         codes = _BUILT_IN_FORMATS | {
             entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/{*}numFmt")
         }
         for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            code = codes.get(style.get("numFmtId"), "").partition(";")[0]
-            if code.lower() == "yyyy":
-                spellings[b"%d" % number] = lambda text: text[:4]
-            elif code != "0" and (parts := _PADDED.fullmatch(code)):
-                spellings[b"%d" % number] = _padding(*parts.groups(""))
+            if spell := spelling(codes.get(style.get("numFmtId"), "")):
+                spellings[b"%d" % number] = spell
     return spellings
-
-
-def _padding(before: str, whole_places: str, decimal_places: str, after: str) -> Callable[[str], str]:
-    before, after = (re.sub(r'["\\]', "", literal) for literal in (before, after))
-
-    def spell(text: str) -> str:
-        # Zeros are added, but nothing is rounded away: that could make two identifiers one.
-        whole, _, decimals = text.partition(".")
-        decimals = decimals.ljust(len(decimal_places), "0")
-        return before + whole.zfill(len(whole_places)) + ("." if decimals else "") + decimals + after
-
-    return spell
 
 
 class Styles:
@@ -80,6 +62,11 @@ class Styles:
         if font.find("{*}b") is None:
             font.insert(0, add_child(font, "b"))
         return self._derived(0, fontId=str(_number(font)), applyFont="1")
+
+    def left_aligned(self) -> int:
+        style = add_child(self._root.find("{*}cellXfs"), "xf", numFmtId="0", fontId="0", xfId="0", applyAlignment="1")
+        add_child(style, "alignment", horizontal="left")
+        return _number(style)
 
     def _derived(self, style: int, **attributes: str) -> int:
         styles = self._root.find("{*}cellXfs")
