@@ -14,7 +14,7 @@ from museumtag.errors import MuseumtagError
 
 FILE = "decisions.jsonl"
 FORMAT_VERSION = 1
-# "unreviewed" takes a decision back. "unclear" is never stored: it is something typed in a workbook that makes no sense.
+# "unreviewed" takes a decision back. "unclear" is never stored: it stands for a puzzling entry in a workbook.
 Outcome = Literal["accepted", "edited", "rejected", "unreviewed", "unclear"]
 Subject = tuple[str, str, str]
 
@@ -35,8 +35,10 @@ class Decision:
     model: str = ""
     date: str = ""
     reviewer: str = ""  # a user name, or the workbook in which it was typed
-    source: str = ""  # the name of the catalogue and its sheet, or of the picture folder
+    source: str = ""  # the catalogue, or for tags and boxes the pictures' folder
+    sheet: str = ""
     picture: str = ""  # the object's first picture
+    picture_bytes: int = 0
     overrules: Sequence[Sequence[str]] = ()  # [state, seen, value] of each workbook decision that this one replaces
 
     @property
@@ -58,6 +60,7 @@ class DecisionLog:
         self.path, self._belongs = run_folder / FILE, belongs
         # For each subject: the suggestions rejected in earlier runs, then the latest decision.
         self.standing: dict[Subject, list[Decision]] = {}
+        self.foreign: set[Subject] = set()  # decided on, but in another collection
         self._read_to = 0
         self._lock = FileLock(run_folder / ".decisions.lock")
 
@@ -70,7 +73,10 @@ class DecisionLog:
             file.seek(self._read_to)
             # A last line without its end was cut short by a kill, and no page ever showed it as saved.
             while (line := file.readline()).endswith(b"\n"):
-                for decision in filter(self._belongs, self._parse(line)):
+                for decision in self._parse(line):
+                    if not self._belongs(decision):
+                        self.foreign.add(decision.subject)
+                        continue
                     earlier = self.standing.get(decision.subject, [])
                     answered = (decision.seen, decision.value)
                     rejected = [other for other in earlier if other.state == "rejected" and other.seen not in answered]

@@ -9,8 +9,11 @@ from museumtag.catalog.roles import Role
 from museumtag.report.listings import Suggestion, shortened, titles
 from museumtag.report.thumbnails import write_thumbnails
 
+SIDE = 400  # of a thumbnail
 MOST_LOOKALIKES = 4
 MOST_ALTERNATIVES = 3
+MOST_SUPPORT = 4
+LEAST_ALTERNATIVE = 0.01
 
 
 def pack_evidence(run_folder: Path, collection: Collection, suggestions: Sequence[Suggestion]) -> dict[str, Any]:
@@ -32,21 +35,22 @@ def pack_evidence(run_folder: Path, collection: Collection, suggestions: Sequenc
     def pack(suggestion: Suggestion) -> list[Any]:
         record, known = records[suggestion.row], cells.get(suggestion.column)
         alike = [records[row] for row in suggestion.lookalikes if row in records][:MOST_LOOKALIKES]
+        others = suggestion.alternatives[:MOST_ALTERNATIVES]
         return [
             place(record),
             round(suggestion.confidence, 4),
             *map(text, (suggestion.column, suggestion.value, suggestion.old, suggestion.status, suggestion.reason)),
-            [(text(value), round(share, 3)) for value, share in suggestion.alternatives[:MOST_ALTERNATIVES]],
+            [(text(value), round(share, 3)) for value, share in others if share >= LEAST_ALTERNATIVE],
             [(place(other), text(known[other] if known else "")) for other in alike],
             [
                 (text(name), text("" if name in private else shortened(cells[name][record], 90)))
-                for name in suggestion.support
+                for name in suggestion.support[:MOST_SUPPORT]
             ],
         ]
 
     packed = [pack(suggestion) for suggestion in suggestions]
     first = {record: collection.pictures[record][0] for record in objects if collection.pictures[record]}
-    addresses = write_thumbnails(run_folder, first.values(), side=400)
+    addresses = write_thumbnails(run_folder, first.values(), SIDE)
     shown = {record: addresses.get(picture) for record, picture in first.items()}
     named = titles(collection)
     described = [

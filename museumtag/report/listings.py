@@ -94,7 +94,8 @@ def read_suspects(listing: Path) -> list[Suggestion]:
 def read_tags(listing: Path, column: str) -> list[Suggestion]:
     def read(line: Line) -> Suggestion:
         status, confidence = line["status"], float(line["confidence"] or 0)
-        return Suggestion(line, column, line["label"], confidence, status.capitalize(), status == "tagged")
+        value = line.get("tags") or line["label"]  # with --multi, `tags` has them all
+        return Suggestion(line, column, value, confidence, status.capitalize(), status == "tagged")
 
     return _read(listing, read)
 

@@ -48,6 +48,12 @@ def write_thumbnails(run_folder: Path, pictures: Iterable[Picture], side: int = 
     return {picture: f"{FOLDER}/{name}" for picture, name in names.items()}
 
 
+def stored_thumbnail(run_folder: Path, picture: Picture, side: int) -> bytes | None:
+    """The thumbnail that `write_thumbnails` made of the picture as it is now, if there is one."""
+    path = run_folder / FOLDER / (_name(picture, side) or "")
+    return path.read_bytes() if path.is_file() and not path.is_symlink() else None
+
+
 def small_jpeg(picture: Picture, side: int) -> bytes:
     """The picture as a JPEG that is about `side` pixels on its longer side, or smaller."""
     if ready := _as_it_is(picture):

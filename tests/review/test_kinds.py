@@ -88,3 +88,14 @@ def test_boxes_on_a_single_picture(museum):
     museum.page().decide(0, "accepted")
     museum.apply()
     assert [name for name, _, _ in read_boxes(museum.run)] == ["p1.png"]
+
+
+def test_tags_follow_a_moved_folder_but_not_other_pictures_of_the_same_name(museum):
+    lines = [[f"p{number}.png", "jug", 0.9, "tagged", "[]"] for number in (1, 2)]
+    museum.publish("tag", "tags.csv", TAGS, lines, catalog=None)
+    for item in (0, 1):
+        museum.page().decide(item, "accepted")
+    moved = museum.images.rename(museum.folder / "moved")
+    Image.new("RGB", (500, 500)).save(moved / "p2.png")
+    museum.publish("tag", "tags.csv", TAGS, lines, catalog=None, images=moved)
+    assert museum.page().states() == ["accepted", "unreviewed"]

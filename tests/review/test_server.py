@@ -73,7 +73,7 @@ def test_a_line_cut_short_by_a_kill_costs_nothing_that_was_saved(museum, page):
 def test_format_1_opens_and_newer_or_damaged_files_are_refused(museum, page, cli):
     stored = (
         '{"format_version": 1, "decisions": [{"id": "A.2", "mark": "", "column": "Material", "state": "edited", '
-        '"seen": "oak", "value": "elm", "source": "catalog.xlsx: ", "added later": 1}]}\n'
+        '"seen": "oak", "value": "elm", "source": "/elsewhere/catalog.xlsx", "added later": 1}]}\n'
     )
     (museum.run / FILE).write_text(stored)
     assert museum.apply() == ["", "elm", "", ""]

@@ -10,11 +10,12 @@ from PIL import ImageDraw
 from museumtag.catalog.roles import Role
 from museumtag.images.decode import UnreadablePicture, decode
 from museumtag.images.picture import Picture
+from museumtag.report.evidence import SIDE as SMALL
 from museumtag.report.listings import shortened, titles
 from museumtag.report.review.desk import Desk
-from museumtag.report.thumbnails import small_jpeg
+from museumtag.report.thumbnails import small_jpeg, stored_thumbnail
 
-SMALL, LARGE = 400, 1600
+LARGE = 1600
 MOST_ALTERNATIVES = 9  # one digit key each
 MOST_LOOKALIKES = 6
 Box = tuple[float, ...]
@@ -24,7 +25,7 @@ class Cards:
     def __init__(self, desk: Desk) -> None:
         self.desk, self.run = desk, desk.run
         # The page asks for pictures by their place in this list, so it can never name a file.
-        self.offered: list[tuple[Picture, int, Box]] = []
+        self._offered: list[tuple[Picture, int, Box]] = []
         self._places: dict[tuple[Picture, int, Box], int] = {}
         self._titles = titles(self.run.collection) if self.run.collection else ()
         self._boxes_on: defaultdict[str, list[int]] = defaultdict(list)
@@ -67,6 +68,13 @@ class Cards:
             card["size"] = picture_size(views[0])
         return card
 
+    def jpeg(self, place: int) -> bytes:
+        """The picture at an address that a card gave out."""
+        picture, side, box = self._offered[place]
+        if box:
+            return _crop(picture, side, box)
+        return stored_thumbnail(self.run.folder, picture, side) or small_jpeg(picture, side)
+
     def _cells(self, record: int, support: list[str]) -> list[tuple[str, str, bool]]:
         """The row's known cells: those that support the value first, the bookkeeping last."""
         collection = self.run.objects.collection
@@ -91,9 +99,9 @@ class Cards:
         ]
 
     def _offer(self, picture: Picture, side: int, box: Box = ()) -> str:
-        place = self._places.setdefault((picture, side, box), len(self.offered))
-        if place == len(self.offered):
-            self.offered.append((picture, side, box))
+        place = self._places.setdefault((picture, side, box), len(self._offered))
+        if place == len(self._offered):
+            self._offered.append((picture, side, box))
         return f"pictures/{place}"
 
 
@@ -106,10 +114,8 @@ def picture_size(picture: Picture) -> tuple[int, int] | None:
         return None
 
 
-def render(picture: Picture, side: int, box: Box) -> bytes:
-    """A JPEG of the picture or, given a box, of the box outlined with a little of its surroundings."""
-    if not box:
-        return small_jpeg(picture, side)
+def _crop(picture: Picture, side: int, box: Box) -> bytes:
+    """The box, outlined, with a little of its surroundings."""
     decoded = decode(picture, at_least=2 * side)
     x, y, width, height = (edge * decoded.image.width / decoded.size[0] for edge in box)
     margin = 0.15 * max(width, height) + 4

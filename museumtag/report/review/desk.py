@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from museumtag import progress
 from museumtag.catalog.decisions import Decision, DecisionLog, Outcome, Subject
 from museumtag.catalog.write import unwritable
 from museumtag.errors import MuseumtagError
@@ -39,6 +40,11 @@ class Desk:
         # For each action: each decision it made, and those that stood before.
         self._actions: list[list[tuple[Decision, list[Decision]]]] = []
         self.refresh()
+        if foreign := self.log.foreign - set(self.log.standing):
+            progress.note(
+                f"{len(foreign):,} decisions in {self.log.path} are not used: they were made on another catalogue, "
+                "sheet or folder of pictures."
+            )
 
     def refresh(self) -> None:
         """Take in what was decided elsewhere: by another `museumtag review`, or in a workbook saved meanwhile."""

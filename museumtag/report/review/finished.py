@@ -52,7 +52,9 @@ class FinishedRun:
         self.collection: Collection | None = None
         self.unchanged = True  # whether the listing's row numbers still hold
         self._open_sources(catalog)
-        self.source = self._name_source()
+        sources = ("images", "image", "catalog") if self.kind in ("tags", "boxes") else ("catalog",)
+        self.source = next((str(self.options[name]) for name in sources if self.options.get(name)), "")
+        self.sheet = self.options.get("sheet") or ""
         self.items: list[Item] = []
         self.lost: list[Suggestion] = []  # those whose row or picture cannot be found any more
         self._place(self._read(folder / listing))
@@ -80,7 +82,7 @@ class FinishedRun:
 
     def offer(self, item: Item) -> Decision:
         """The item as it stands before anyone has looked at it."""
-        suggestion = item.suggestion
+        suggestion, views = item.suggestion, self.views(item)
         return Decision(
             *item.subject,
             state="unreviewed",
@@ -92,21 +94,28 @@ class FinishedRun:
             model=self.model,
             date=self.facts["date"],
             source=self.source,
-            picture=next((picture.name for picture in self.views(item)), ""),
+            sheet=self.sheet,
+            picture=views[0].name if views else "",
+            picture_bytes=_bytes(views[0]) if views else 0,
         )
 
     def recognises(self, decision: Decision) -> bool:
         """Whether a decision in this folder is about this collection.
 
-        The folder may have served another sheet or catalogue whose identifiers are also 1, 2, 3. But a new export
-        of the same one may have a new name, and then the pictures show that the objects are the same.
+        The folder may have served another sheet or catalogue whose identifiers are also 1, 2, 3. But the same one
+        may have been moved or exported under a new name, and then the picture shows that the object is the same.
         """
-        if decision.source == self.source:
+        if (decision.source, decision.sheet) == (self.source, self.sheet):
             return True
-        if not self.collection or self.kind in ("tags", "boxes"):
+        if not decision.picture:
+            return (Path(decision.source).name, decision.sheet) == (Path(self.source).name, self.sheet)
+        picture = self.pictures.get(decision.picture)
+        if picture is None or _bytes(picture) != decision.picture_bytes:
             return False
+        if self.kind in ("tags", "boxes"):
+            return decision.id == picture.name
         record = self.objects.find(decision.id, decision.mark)
-        return record is not None and any(view.name == decision.picture for view in self.collection.pictures[record])
+        return record is not None and picture in self.objects.collection.pictures[record]
 
     def record_at(self, row: int) -> int | None:
         """The record that was on this row of the run, if row numbers can still be trusted."""
@@ -117,6 +126,8 @@ class FinishedRun:
         path = given or (Path(original) if original else None)
         if path and not path.is_file():
             raise MuseumtagError(f"{path} is no longer there. Give the file's new place with --catalog.")
+        if self.reading.images and self.reading.images.is_file():  # one picture was tagged
+            path, self.reading = self.reading.images, replace(self.reading, images=None)
         if self.reading.images and not self.reading.images.is_dir():
             missing = f"The pictures are no longer in {self.reading.images}. Give their new place with --images."
             if self.kind in ("tags", "boxes"):
@@ -133,11 +144,6 @@ class FinishedRun:
             self.pictures = {picture.name: picture for views in self.collection.pictures for picture in views}
         if self.kind == "tags" and self.reading.images:
             self.pictures |= {picture.name: picture for picture in find_pictures(self.reading.images)}
-
-    def _name_source(self) -> str:
-        if self.kind in ("tags", "boxes"):
-            return f"{self.kind}: {Path(self.options.get('images') or '').name}"
-        return f"{Path(self.options['catalog']).name}: {self.options.get('sheet') or ''}"
 
     def _read(self, listing: Path) -> list[Suggestion]:
         if self.kind == "tags":
@@ -172,3 +178,8 @@ class FinishedRun:
                 f"{len(self.lost):,} suggestions are left out: their rows or pictures are gone, or have no identifier "
                 f"of their own. Run `museumtag {self.facts['command']}` again to bring them up to date."
             )
+
+
+def _bytes(picture: Picture) -> int:
+    """0 for a picture inside a workbook, whose size changes whenever the workbook is saved."""
+    return picture.path.stat().st_size if picture.member is None and picture.path.exists() else 0

@@ -13,7 +13,7 @@ from flask import Blueprint, Flask, Response, abort, request
 from museumtag.errors import MuseumtagError
 from museumtag.images.decode import UnreadablePicture
 from museumtag.report.page import render_page
-from museumtag.report.review.cards import Cards, render
+from museumtag.report.review.cards import Cards
 from museumtag.report.review.desk import Choice, Desk
 from museumtag.report.review.selection import select
 from museumtag.report.review.terms import Terms
@@ -139,7 +139,7 @@ def _routes(desk: Desk) -> Blueprint:
     @routes.get("/pictures/<int:place>")
     def picture(place: int) -> Response:
         try:
-            content = render(*cards.offered[place])
+            content = cards.jpeg(place)
         except (IndexError, UnreadablePicture):
             abort(404)
         return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})

@@ -13,8 +13,10 @@ from museumtag.catalog.history import trace
 from museumtag.catalog.read import read_catalog
 from museumtag.catalog.table import Catalog
 from museumtag.catalog.workbook import is_workbook
+from museumtag.files import sha256
 from museumtag.report.review.finished import FinishedRun, Item
 from museumtag.runs import KEPT
+from museumtag.runs import _written as written_hashes
 
 _LIST = ".changes.csv"
 _TABLES = {".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".tab"}
@@ -34,9 +36,12 @@ class Workbooks:
         stamps = {path: (path.stat().st_mtime_ns, path.stat().st_size) for path in self._files()}
         if stamps == self._stamps:
             return set()
+        # Reading a large workbook takes seconds, so one that is just as a run wrote it is passed over.
+        ours = written_hashes(self.run.folder)
+        edited = {path for path in stamps if sha256(path) not in ours.get(path.name, ())}
         typed = defaultdict(list)
         for path in sorted(set(stamps) - {listing_beside(path) for path in stamps}):
-            for decision in self._read(path):
+            for decision in self._read(path) if edited & {path, listing_beside(path)} else ():
                 typed[decision.subject].append(decision)
         changed = {*self.typed, *typed}
         self.typed, self._stamps = dict(typed), stamps
@@ -69,7 +74,8 @@ class Workbooks:
         for line in trace(run.catalog, entries):
             entry, change = line.entry, line.entry.change
             record = self._record(entry, line.records, is_current)
-            if not same_file and not self._has_landmark(record, entry):
+            same_object = is_current or self._has_landmark(record, entry)
+            if not same_file and not same_object:
                 continue  # from another catalogue that this folder once served
             if record is None and entry.sheet not in ("", run.catalog.sheet):
                 continue
@@ -77,6 +83,9 @@ class Workbooks:
             items = self._items.get((record, change.column), [])
             written = next((item.suggestion.value for item in items if item.suggestion.confident), None)
             if decision := _meaning(entry, cell, written if run.kind == "cells" else None, is_current, copy):
+                if record is not None and entry.landmark and not same_object:
+                    doubt = f"has a decision for an object with “{entry.landmark}”, which this row does not have"
+                    decision = replace(decision, state="unclear", value=doubt)
                 yield from self._addressed(replace(decision, reviewer=place), record, items)
 
     def _copy(self, path: Path, entries: list[Entry]) -> Catalog | None:

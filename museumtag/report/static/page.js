@@ -23,7 +23,7 @@ function fill(node, ...children) {
 
 const number = count => count.toLocaleString("en");
 // Rounded down, so that nothing claims to be certain or to have reached a threshold that it missed.
-const percent = share => (share == null ? "–" : `${Math.min(99, Math.floor(share * 100 + 1e-6))}%`);
+const percent = share => (share == null ? "–" : share < 0.01 ? "<1%" : `${Math.min(99, Math.floor(share * 100 + 1e-6))}%`);
 const meter = share => el("span.meter", el("i", { style: `width: ${100 * share}%` }));
 const badge = (text, tone = "") => el(`span.badge.${tone}`, text); // tone: good, doubt or bad
 const labelled = (label, control) => el("label", el("span.label", label), control);

@@ -127,9 +127,9 @@ function panel(card) {
       card.boxes.map(({ item, value, confidence, standing: [state] }) =>
         el("button", { onclick: onPress(() => one.goTo(item)), "aria-current": item === card.item },
           el("span", { dir: "auto" }, value), TONES[state] && badge(capital(state), TONES[state]), el("span.number.soft", percent(confidence))))),
-    card.cells.length > 0 && el("div", el("h4", "In the catalogue"),
+    card.cells.length > 0 && el("div", el("h4", "In the catalogue", card.cells[0][2] && el("mark", "supports the suggestion")),
       el("dl.facts.small", card.cells.map(([column, cell, supports]) =>
-        [el("dt", column), el("dd", { dir: "auto" }, supports ? el("mark", { title: "Supports the suggestion" }, cell) : cell)]))));
+        [el("dt", column), el("dd", { dir: "auto" }, supports ? el("mark", cell) : cell)]))));
 }
 
 // The editor lives outside the view, so that redrawing the view never takes the keyboard from it.
