@@ -9,7 +9,7 @@ from typing import Literal
 from museumtag.catalog.delimited import read_delimited
 from museumtag.catalog.workbook import is_workbook, open_workbook
 from museumtag.errors import MuseumtagError
-from museumtag.files import unescape as unescape
+from museumtag.files import unescape
 
 SHEET = "museumtag changes"
 FORMAT_VERSION = 1
