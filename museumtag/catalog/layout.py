@@ -18,7 +18,8 @@ _ROWS_COMPARED = 100
 _DIGITS = re.compile(r"\d+")
 _UNIT = re.compile(r"[(\[]?([cm]?m|in|inches|k?g|[$£€]|[dmy]{2,4}([-/.][dmy]{2,4})*|required|optional)[)\]]?", re.I)
 _FOOTER = re.compile(
-    r"#\s|©|[-=*_`]{3,}$|(grand |sub)?totals?\b|summe\b|gesamt|totaal\b|(page|seite|pagina) \d|end of |(source|notes?|count):"
+    r"#\s|©|[-=*_`]{3,}$|(grand |sub)?totals?\b|summe\b|gesamt|totaal\b|(page|seite|pagina) \d"
+    r"|end of |(source|notes?|count):"
     r"|(printed|exported|generated|report generated)\b.*(\d|:| by| from)|\(?\d[\d,.]* (rows?|records?|objects|items)\b",
     re.IGNORECASE,
 )
