@@ -29,6 +29,8 @@ SOURCES = {
     "siglip2": Source("timm/ViT-B-16-SigLIP2", "ground, adapt and tag; fill and audit on a GPU"),
     "laion2b": Source("laion/CLIP-ViT-B-32-laion2B-s34B-b79K", "the backbone of the MUZE paper"),
     "detr": Source("facebook/detr-resnet-50", "region proposals for ground", _TRANSFORMERS_FILES),
+    "dinov2": Source("facebook/dinov2-small", "the extent of objects for ground", _TRANSFORMERS_FILES),
+    "bert-vocabulary": Source("google-bert/bert-base-uncased", "ground with a .pth checkpoint", ("tokenizer.json",)),
     "groundingdino": Source("IDEA-Research/grounding-dino-tiny", "ground on a GPU", _TRANSFORMERS_FILES),
 }
 

@@ -1,0 +1,63 @@
+"""Time the `regions` engine against GroundingDINO-T on the same pictures and phrases, in turns.
+
+Usage: python benchmarks/ground_speed.py CATALOG IMAGES [COUNT]
+
+GroundingDINO has random weights, which take as long as real ones, and is not charged for the presence check.
+Both use the machine's fastest number format. Loading, a first warm-up picture and phrase embedding are left out.
+"""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from pathlib import Path
+from shutil import copy
+
+from transformers import GroundingDinoConfig, GroundingDinoForObjectDetection
+
+from museumtag.catalog.collection import Reading, open_collection
+from museumtag.ground.descriptions import describe_collection, text_columns
+from museumtag.ground.engine import Question
+from museumtag.ground.glance import Onlooker
+from museumtag.ground.groundingdino import GroundingDino
+from museumtag.ground.job import box_phrases
+from museumtag.ground.pretrained import silence_transformers
+from museumtag.ground.regions import Regions
+from museumtag.images.decode import decode
+from museumtag.models.backbone import Backbone
+from museumtag.models.machine import choose_machine
+from museumtag.models.weights import locate
+
+
+def main(catalog: str, images: str, count: str = "5") -> None:
+    collection = open_collection(Path(catalog), Reading(Path(images)))
+    described = [each for each in describe_collection(collection, text_columns(collection)) if each.phrases]
+    described = described[: int(count) + 1]
+    machine = choose_machine()
+    regions = Regions(machine)
+    onlooker = Onlooker(Backbone("siglip2", machine), [phrase.query for each in described for phrase in each.phrases])
+    seconds = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        silence_transformers()
+        GroundingDinoForObjectDetection(GroundingDinoConfig()).save_pretrained(folder)
+        copy(locate("bert-vocabulary").folder / "tokenizer.json", folder)
+        groundingdino = GroundingDino(machine, Path(folder))
+        for each in described:
+            picture, queries = decode(each.picture, groundingdino.side), [phrase.query for phrase in each.phrases]
+            for name in ("regions", "groundingdino"):
+                started = time.perf_counter(), time.process_time()
+                if name == "regions":
+                    seen = onlooker.are_people(queries), onlooker.glance(picture.image, queries)
+                    box_phrases(regions, each, Question(picture.image, each.visible, each.phrases, *seen), picture.size)
+                else:
+                    groundingdino.find(picture.image, queries, each.visible)
+                seconds["wall", name].append(time.perf_counter() - started[0])
+                seconds["CPU", name].append(time.process_time() - started[1])
+    for clock in ("wall", "CPU"):
+        ours, theirs = (statistics.median(seconds[clock, name][1:]) for name in ("regions", "groundingdino"))
+        print(f"{clock} seconds a picture: regions {ours:.2f}, groundingdino {theirs:.2f}, ratio {ours / theirs:.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:]) if len(sys.argv) in (3, 4) else sys.exit(__doc__)

@@ -1,0 +1,131 @@
+"""The `groundingdino` engine, from the hub, a folder, an original checkpoint or a fine-tuned model."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from PIL import Image
+from tokenizers import Tokenizer
+from torch import Tensor
+from torchvision.ops import box_convert
+
+from museumtag.errors import MuseumtagError
+from museumtag.files import fingerprint, sha256
+from museumtag.ground.detector import END, START, STOP, Detector, Prompt
+from museumtag.ground.engine import Candidate, Question, distinct
+from museumtag.ground.original import read_checkpoint
+from museumtag.ground.pretrained import load_network
+from museumtag.models.machine import Machine
+from museumtag.models.saved import load_model, save_model
+from museumtag.models.weights import SOURCES, locate, on_disk, weights_folder
+
+_DETECTOR = "detector"
+_USUAL_SIDE = 800
+
+
+class GroundingDino:
+    name = "groundingdino"
+
+    def __init__(self, machine: Machine, source: Path | None = None) -> None:
+        """`source` is a `.pth` file, a transformers folder or a fine-tuned model; without it, the hub's model."""
+        self.machine = machine
+        self.classes: tuple[str, ...] = ()
+        self.side = _USUAL_SIDE
+        self._load: Callable[[], Detector]
+        if source and source.is_file():
+            revision = sha256(source)[:32]
+            self._load = lambda: Detector(read_checkpoint(source), _tokenizer(_vocabulary_for(source)))
+        elif source and not (source / "config.json").exists():
+            saved = load_model(source, "ground")
+            folder = saved.folder / _DETECTOR
+            if saved.settings["detector"] != _checksums(folder):
+                raise MuseumtagError(f"The model in {saved.folder} is damaged or incomplete. Copy it again.")
+            revision, self.side, self.classes = saved.revision, saved.settings["side"], tuple(saved.settings["classes"])
+            self._load = lambda: _from_folder(folder, self.side, saved.tensors)
+        else:
+            weights = locate(str(source.resolve()) if source else "groundingdino")
+            revision, self.side = weights.revision, _side_of(weights.folder)
+            self._load = lambda: _from_folder(weights.folder, self.side, {})
+        name = str(source.resolve()) if source else SOURCES["groundingdino"].repository
+        self.facts = {"weights": name, "weights_revision": revision}
+
+    @cached_property
+    def detector(self) -> Detector:
+        return self._load().to(self.machine.device)
+
+    def propose(self, question: Question) -> list[list[Candidate]]:
+        return self.find(question.image, [phrase.query for phrase in question.phrases], question.description)
+
+    def find(self, image: Image.Image, queries: Sequence[str], description: str) -> list[list[Candidate]]:
+        """A box's score for a phrase is the mean of its scores for the phrase's tokens."""
+        answers = []
+        for prompt in self.detector.prompts(queries):
+            corners, chances = self.ask(image, prompt, description)
+            for scores in F.normalize(prompt.phrase_tokens(len(prompt.ids)), p=1) @ chances.T:
+                chosen = distinct(corners, scores)
+                answers.append(
+                    [(tuple(box), one) for box, one in zip(corners[chosen].tolist(), scores[chosen].tolist())]
+                )
+        return answers
+
+    def ask(self, image: Image.Image, prompt: Prompt, description: str) -> tuple[Tensor, Tensor]:
+        """Every query's corners, and its score for every token of the prompt."""
+        detector = self.detector
+        with torch.no_grad(), self.machine.autocast():
+            answer = detector(detector.pixels(image), [prompt], [description])[-1]
+        return box_convert(answer.boxes[0], "cxcywh", "xyxy").clamp(0, 1).cpu(), answer.logits[0].sigmoid().cpu()
+
+
+def weights_on_disk() -> Path | None:
+    """A GroundingDINO that the user has put in the weights folder, or has downloaded."""
+    folder = weights_folder()
+    checkpoints = [path for path in sorted(folder.glob("*.pth")) if "grounding" in path.name.lower()]
+    return next(iter(checkpoints), None) or on_disk(SOURCES["groundingdino"])
+
+
+def save_detector(folder: Path, detector: Detector, classes: Sequence[str], facts: dict[str, Any], card: str) -> None:
+    """The network stays in the format of transformers, which goes on reading it when its layers are renamed."""
+    detector.network.save_pretrained(folder / _DETECTOR)
+    detector.tokenizer.save(str(folder / _DETECTOR / "tokenizer.json"))
+    settings = {"side": detector.side, "classes": list(classes), "detector": _checksums(folder / _DETECTOR), **facts}
+    save_model(folder, "ground", settings, detector.context.state_dict() if detector.context else {}, card)
+
+
+def _checksums(folder: Path) -> str:
+    paths = [folder / name for name in ("config.json", "model.safetensors", "tokenizer.json")]
+    return fingerprint(*(sha256(path) for path in paths if path.exists()))
+
+
+def _from_folder(folder: Path, side: int, context: dict[str, Tensor]) -> Detector:
+    detector = Detector(load_network("GroundingDinoForObjectDetection", folder), _tokenizer(folder), side)
+    if context:
+        detector.add_context().load_state_dict(context)
+    return detector
+
+
+def _vocabulary_for(checkpoint: Path) -> Path:
+    """An original checkpoint has no vocabulary of its own."""
+    return checkpoint.parent if (checkpoint.parent / "tokenizer.json").exists() else locate("bert-vocabulary").folder
+
+
+def _tokenizer(folder: Path) -> Tokenizer:
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # the library raises nothing more exact
+        raise MuseumtagError(f"{folder} has no readable tokenizer.json. Copy it from the model's source.") from error
+    if [tokenizer.token_to_id(mark) for mark in ("[CLS]", "[SEP]", ".")] != [START, END, STOP]:
+        raise MuseumtagError(
+            f"{folder / 'tokenizer.json'} is not uncased BERT's vocabulary, which GroundingDINO needs."
+        )
+    return tokenizer
+
+
+def _side_of(folder: Path) -> int:
+    try:
+        return int(json.loads((folder / "preprocessor_config.json").read_bytes())["size"]["shortest_edge"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return _USUAL_SIDE

@@ -1,0 +1,83 @@
+"""The folder that `ground` writes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from museumtag.files import write_listing
+from museumtag.ground.boxes import Boxed
+from museumtag.ground.coco import COCO_FILE, LISTING, write_coco
+from museumtag.ground.job import Grounding
+from museumtag.report.ground_annotations import Canvases, write_annotations
+from museumtag.report.ground_pictures import write_crops, write_drawings
+from museumtag.report.page import write_page
+from museumtag.report.thumbnails import write_thumbnails
+from museumtag.runs import Run
+
+_HEADER = "row id image phrase x y width height score status image_width image_height"
+
+
+def write_ground_run(
+    run: Run,
+    source: Path,
+    grounding: Grounding,
+    canvases: Canvases | None,
+    model: Mapping[str, str],
+    options: Mapping[str, Any],
+) -> None:
+    pictures = grounding.pictures
+    write_listing(run.output(LISTING), _HEADER.split(), _lines(pictures))
+    write_coco(run.output(COCO_FILE), ((each.described.picture.name, each.size, each.found) for each in pictures))
+    write_annotations(run, pictures, canvases)
+    if options["draw"]:
+        write_drawings(run, pictures)
+    if options["crops"]:
+        write_crops(run, pictures)
+    counts = {
+        "pictures": len(pictures),
+        "pictures_without_phrases": grounding.without_phrases,
+        "phrases_found": grounding.phrases(found=True),
+        "phrases_unsure": grounding.phrases(found=False),
+    }
+    facts = {
+        "Engine": f"{model['engine']}, because {model['reason']}",
+        "Presence checked by": f"{model['name']} on {model['device']}",
+        "Date": f"{run.started:%Y-%m-%d %H:%M}",
+    }
+    write_boxes_page(run, "ground.html", source.resolve().name, pictures, counts=counts, facts=facts)
+    inputs = [path for path in (source, options["classes"], options["media"]) if path and path.is_file()]
+    run.finish(options, inputs, model=dict(model), engine=model["engine"], quality=counts)
+
+
+def write_boxes_page(run: Run, template: str, title: str, pictures: Sequence[Boxed], **context: Any) -> None:
+    addresses = write_thumbnails(run.folder, (each.described.picture for each in pictures), side=640)
+    cards = [_card(each, addresses.get(each.described.picture)) for each in pictures]
+    write_page(run.output("report.html"), template, title, data=cards, **context)
+
+
+def _lines(pictures: Sequence[Boxed]) -> Iterator[tuple[object, ...]]:
+    for each in pictures:
+        row = each.described.row, each.described.id, each.described.picture.name
+        for box in each.boxes:
+            yield *row, box.phrase, box.x, box.y, box.width, box.height, box.score, box.status, *each.size
+
+
+def _card(boxed: Boxed, address: str | None) -> dict[str, Any]:
+    described = boxed.described
+    names = list(dict.fromkeys(box.phrase for box in boxed.boxes))
+    # The text in pieces, each with its phrase's number if it has one: a browser counts characters differently.
+    marks = {span: names.index(each.text) for each in described.phrases if each.text in names for span in each.spans}
+    cuts = sorted({0, len(described.text), *(edge for span in marks for edge in span)})
+    return {
+        "url": address,
+        "name": described.picture.name,
+        "row": described.row,
+        "id": described.id,
+        "size": boxed.size,
+        "phrases": names,
+        "text": [[described.text[start:end], marks.get((start, end))] for start, end in pairwise(cuts)],
+        "boxes": [
+            [names.index(box.phrase), box.x, box.y, box.width, box.height, box.score, box.found] for box in boxed.boxes
+        ],
+    }
