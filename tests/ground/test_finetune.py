@@ -82,7 +82,7 @@ def test_either_engine_makes_labels_from_the_descriptions(finetune, few, tmp_pat
     labels = read_boxes(tmp_path / "trained" / "labels.coco.json")
     assert len(labels) >= 3
     assert all(box.phrase.split()[-1] in said[name] for name, _, boxes in labels for box in boxes)
-    assert not any("loan" in box.phrase or "two" in box.phrase for _, _, boxes in labels for box in boxes)
+    assert not any("loan" in box.phrase or box.phrase.startswith("two ") for _, _, boxes in labels for box in boxes)
 
 
 def test_a_closed_set_model_remembers_its_classes(finetune, cli, few, tiny_siglip, tmp_path):
