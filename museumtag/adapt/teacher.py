@@ -1,0 +1,128 @@
+"""Improving the zero-shot teacher with the unlabelled pictures, without assuming anything of the classes' shares.
+
+Three witnesses vote on each picture, round after round: the class names, the other pictures of each class, and
+the picture's nearest neighbours. Their verdict then becomes a linear head, which needs no other picture to tag one.
+"""
+
+from dataclasses import dataclass
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from museumtag import progress
+from museumtag.adapt.neighbours import Neighbours, principal_axes
+from museumtag.adapt.student import Head
+
+_ROUNDS, _ROUNDS_PER_METRIC = 30, 5
+_NAMES, _CLASSMATES, _NEIGHBOURS = 0.8, 12.0, 5.0  # each witness's weight
+_HUBNESS = 0.7  # how much of a name's general popularity is taken off its score
+_PRIOR_PICTURES = 2.0  # a class with fewer pictures than this says little about its looks
+# How hard the shares are drawn towards equal, from not at all to all the way.
+_EVENINGS = (0.0, 0.5, 0.8, 1.0)
+# The part of the neighbours' agreement that evening may cost: for each picture that it moves, and in all.
+_MOST_LOST_PER_MOVE, _MOST_LOST = 0.15, 0.05
+
+
+@dataclass(frozen=True)
+class Teaching:
+    beliefs: Tensor  # [pictures, classes]
+    evening: float
+
+
+def teach(scores: Tensor, neighbours: Neighbours) -> Teaching:
+    """Refine zero-shot logits, evening out the classes only as far as the pictures bear it out.
+
+    A class can be small because it is rare, or because the backbone undervalues its name. In the second case
+    evening moves whole groups of look-alikes to it. In the first it tears groups apart, which shows as neighbours
+    that no longer agree.
+    """
+    with progress.stage("Improving the teacher", len(_EVENINGS)) as advance:
+        tried = []
+        for evening in _EVENINGS:
+            tried.append(Teaching(_deliberate(scores, neighbours, evening), evening))
+            advance(1)
+    free = tried[0].beliefs.argmax(1)
+    agreement = neighbours.agreement(free)
+
+    def is_borne_out(teaching: Teaching) -> bool:
+        labels = teaching.beliefs.argmax(1)
+        moved = float((labels != free).float().mean())
+        return agreement - neighbours.agreement(labels) < agreement * min(_MOST_LOST_PER_MOVE * moved, _MOST_LOST)
+
+    return next(filter(is_borne_out, reversed(tried)), tried[0])
+
+
+def fit_head(embeddings: Tensor, start: Head, beliefs: Tensor) -> Head:
+    """The head nearest to `start` that agrees with `beliefs`: a logistic regression on what `start` gets wrong."""
+    mean = embeddings.mean(0)
+    centred = embeddings - mean
+    variances, axes = principal_axes(centred.T @ centred / len(centred))
+    whiten = axes * (variances + 3 * variances.mean()).rsqrt()
+    inputs, offsets = F.pad(centred @ whiten, (0, 1), value=1), start(embeddings).detach()
+    change = torch.zeros(inputs.shape[1], beliefs.shape[1], requires_grad=True)
+    solver = torch.optim.LBFGS([change], max_iter=40, history_size=10, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        solver.zero_grad()
+        total = F.cross_entropy(offsets + inputs @ change, beliefs, reduction="sum") + 3 * change.square().sum()
+        total.backward()
+        return total
+
+    solver.step(loss)
+    turn = (whiten @ change[:-1]).T
+    return Head(start.weight + turn, change[-1] - turn @ mean)
+
+
+def _deliberate(scores: Tensor, neighbours: Neighbours, evening: float) -> Tensor:
+    scores = scores - scores.mean(1, keepdim=True)
+    beliefs, points = scores.softmax(1), neighbours.points
+    lift = torch.zeros(scores.shape[1])
+    for turn in range(1, _ROUNDS + 1):
+        if turn % _ROUNDS_PER_METRIC == 0:
+            points = _between_classes(neighbours.points, beliefs)
+        logits = (
+            _NAMES * (scores - _HUBNESS * _popularity(scores, beliefs))
+            + _CLASSMATES * _likeness_to_classmates(points, beliefs)
+            + _NEIGHBOURS * neighbours.votes(beliefs)
+            + (1 - evening) * _prevalence(beliefs)
+        )
+        for _ in range(2 if evening else 0):  # a relaxed Sinkhorn step
+            sizes = (logits + lift).softmax(1).sum(0) + 1e-3
+            lift = evening * (lift + (sizes.mean() / sizes).log())
+        verdict = (logits + lift).softmax(1)
+        beliefs = (beliefs + verdict) / 2
+    return verdict
+
+
+def _popularity(scores: Tensor, beliefs: Tensor) -> Tensor:
+    """Each name's mean score on pictures of other classes. Classes count alike, so their shares do not enter."""
+    weights = (beliefs / (beliefs.sum(0) + 1)).sum(1, keepdim=True) * (1 - beliefs)
+    return (weights * scores).sum(0) / weights.sum(0).clamp_min(1e-6)
+
+
+def _prevalence(beliefs: Tensor) -> Tensor:
+    """The log of each class's estimated size, which keeps small classes from breaking pieces off a dominant one.
+
+    Below a floor all sizes count as equal: a small count is mostly noise, and trusting it would empty rare classes.
+    """
+    sizes = beliefs.sum(0)
+    return sizes.clamp_min(1.5 * sizes.mean() + 20).log()
+
+
+def _likeness_to_classmates(points: Tensor, beliefs: Tensor) -> Tensor:
+    """The cosine to each class's centre, worked out without the picture itself so that it cannot vouch for itself."""
+    sums = beliefs.T @ points
+    products = points @ sums.T
+    squared_lengths = sums.square().sum(1) - 2 * beliefs * products + beliefs.square()
+    others = beliefs.sum(0) - beliefs
+    return (products - beliefs) * (squared_lengths + _PRIOR_PICTURES * (others + _PRIOR_PICTURES)).rsqrt()
+
+
+def _between_classes(points: Tensor, beliefs: Tensor) -> Tensor:
+    """Shrink the directions in which pictures of one class differ, as discriminant analysis does."""
+    sizes = beliefs.sum(0) + _PRIOR_PICTURES
+    centres = beliefs.T @ points / sizes[:, None]
+    within = points.T @ points - (centres.T * (sizes + _PRIOR_PICTURES)) @ centres
+    variances, axes = principal_axes(within / len(points))
+    return F.normalize(points @ axes * (variances + 0.5 * variances.mean()).rsqrt(), dim=1)
