@@ -25,7 +25,7 @@ class Decision:
 
     id: str  # the object's identifier; for a tag or a box, the picture's name
     mark: str  # tells apart rows that share an identifier or have none; for a box, "x y width height"
-    column: str  # for a box, its phrase
+    column: str  # for a box, its phrase; "" for a tag
     state: Outcome
     seen: str  # the suggestion that the person saw
     value: str  # what they chose; "" for a rejection

@@ -12,6 +12,7 @@ from museumtag.errors import MuseumtagError
 from museumtag.files import read_listing
 
 Line = dict[str, str]
+TAG_JOINER = "; "  # between the several tags of one picture
 # What `audit` can suspect, and how the pages put it.
 SUSPICIONS = {
     "value": "Doubtful value",

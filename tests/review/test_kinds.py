@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+import pytest
 from PIL import Image
 
 from museumtag.catalog.changes import Change
@@ -99,3 +100,31 @@ def test_tags_follow_a_moved_folder_but_not_other_pictures_of_the_same_name(muse
     Image.new("RGB", (500, 500)).save(moved / "p2.png")
     museum.publish("tag", "tags.csv", TAGS, lines, catalog=None, images=moved)
     assert museum.page().states() == ["accepted", "unreviewed"]
+
+
+@pytest.mark.parametrize("multi, cell, conflicts", [(True, "jug; bowl", 0), (False, "", 1)])
+def test_two_views_with_different_tags(museum, multi, cell, conflicts):
+    Image.new("RGB", (9, 9)).save(museum.images / "back.png")
+    museum.rows[0][5] += "; back.png"
+    museum.save()
+    lines = [["p1.png", "jug", 0.9, "tagged", "[]"], ["back.png", "bowl", 0.99, "tagged", "[]"]]
+    museum.publish("tag", "tags.csv", TAGS, lines, column="Shape", multi=multi)
+    museum.apply("--include-unreviewed")
+    assert museum.reviewed.catalog.column("Shape").cells[0] == (cell or "jug")
+    for item in (0, 1):
+        museum.page().decide(item, "accepted")
+    museum.apply()
+    assert [line["new"] for line in museum.listed("import/changes.csv")] == [cell][conflicts:]
+    assert len(museum.listed("conflicts.csv")) == conflicts
+
+
+def test_a_real_tag_run_can_be_reviewed(museum, cli, tiny_backbone):
+    classes = museum.folder / "classes.txt"
+    classes.write_text("jug\nbowl\n")
+    arguments = ["--classes", classes, "--catalog", museum.catalog, "--backbone", tiny_backbone, "--out", museum.run]
+    cli("tag", "--images", museum.images, *arguments)
+    page = museum.page()
+    assert set(page.states()) == {"unreviewed"}
+    page.decide(0, "edited", "tile")
+    museum.apply()
+    assert museum.reviewed.catalog.column("Tags").cells[:2] == ["tile", ""]

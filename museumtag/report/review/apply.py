@@ -1,14 +1,15 @@
 """Working out what a review changes in the catalogue as it is today, and what cannot be changed safely."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from museumtag import progress
 from museumtag.catalog.changes import Change, State
 from museumtag.catalog.decisions import Decision
 from museumtag.catalog.read import read_catalog
+from museumtag.catalog.values import read_values
 from museumtag.catalog.write import unwritable
+from museumtag.report.listings import TAG_JOINER
 from museumtag.report.review.desk import Desk
 from museumtag.report.review.finished import FinishedRun
 
@@ -44,14 +45,14 @@ def apply_review(desk: Desk, include_unreviewed: bool = False) -> Applied:
             record = run.objects.find(*subject[:2]) if run.kind in ("cells", "suspects") else None
             row = 0 if record is None else run.catalog.rows[record]
             reason = f"{verdict.dispute[0].upper()}{verdict.dispute[1:]}. Settle it there or in `museumtag review`."
-            applied.conflicts.append(Conflict(subject[0], row, subject[2], "", "", reason))
+            applied.conflicts.append(Conflict(subject[0], row, subject[2] or run.tag_column, "", "", reason))
         elif verdict.chosen:
             applied.chosen.append(verdict.chosen)
     if include_unreviewed:
         _add_unreviewed(desk, applied)
     if run.writes_catalog:
-        for record, decisions in _by_cell(run, applied):
-            _change_cell(run, record, decisions, applied)
+        for record, decision in (_for_tags if run.kind == "tags" else _for_cells)(run, applied):
+            _change_cell(run, record, decision, applied)
     applied.changes.sort(key=lambda change: change.row)
     return applied
 
@@ -70,32 +71,42 @@ def _add_unreviewed(desk: Desk, applied: Applied) -> None:
             applied.conflicts.append(Conflict(lost.id or lost.image, 0, lost.column, lost.value, "", _NOT_FOUND))
 
 
-def _by_cell(run: FinishedRun, applied: Applied) -> list[tuple[int, list[Decision]]]:
-    """The decisions that each cell gets. Only tags bring more than one: one for each of the row's pictures."""
-    showing = defaultdict(list)
-    for record, pictures in enumerate(run.objects.collection.pictures if run.kind == "tags" else ()):
-        for picture in pictures:
-            showing[picture.name].append(record)
-    cells = defaultdict(list)
+def _for_cells(run: FinishedRun, applied: Applied) -> Iterator[tuple[int, Decision]]:
     for decision in applied.chosen:
         if not decision.value:
             continue  # a misplaced picture that a person confirmed
-        if run.kind == "tags":
-            for record in showing[decision.id]:
-                cells[record, decision.column].append(decision)
-        elif (found := run.objects.find(decision.id, decision.mark)) is not None:
-            cells[found, decision.column].append(decision)
+        if (record := run.objects.find(decision.id, decision.mark)) is not None:
+            yield record, decision
         else:
             shared = not decision.mark and len(run.objects.with_id.get(decision.id, ())) > 1
             reason = "Several rows now have this identifier." if shared else _NOT_FOUND
             applied.conflicts.append(Conflict(decision.id, 0, decision.column, decision.value, "", reason))
-    return [(record, decisions) for (record, _), decisions in cells.items()]
 
 
-def _change_cell(run: FinishedRun, record: int, decisions: Sequence[Decision], applied: Applied) -> None:
-    collection = run.objects.collection
-    reviewed = [decision for decision in decisions if decision.chooses]
-    decision = reviewed[0] if reviewed else max(decisions, key=lambda decision: decision.confidence or 0)
+def _for_tags(run: FinishedRun, applied: Applied) -> Iterator[tuple[int, Decision]]:
+    """Each row's tag, from its reviewed pictures if it has any. As in the run, the first view speaks for the row."""
+    collection, name = run.objects.collection, run.tag_column
+    column = run.catalog.find(name)
+    joiner = (read_values(column.cells).joiner if column else "") or TAG_JOINER
+    chosen = {decision.id: decision for decision in applied.chosen}
+    for record, pictures in enumerate(collection.pictures):
+        views = [chosen[picture.name] for picture in pictures if picture.name in chosen]
+        reviewed = [view for view in views if view.chooses]
+        if not reviewed and (not views or (column and column.cells[record])):
+            continue
+        views = sorted(reviewed, key=lambda view: view.state != "edited") or views
+        if run.options.get("multi"):
+            tags = dict.fromkeys(tag for view in views for tag in view.value.split(TAG_JOINER))
+            yield record, replace(views[0], column=name, value=joiner.join(tags))
+        elif len(values := {view.value for view in reviewed}) > 1:
+            reason = f"Its pictures were given different tags: {', '.join(sorted(values))}."
+            applied.conflicts.append(Conflict(collection.ids[record], run.catalog.rows[record], name, "", "", reason))
+        else:
+            yield record, replace(views[0], column=name)
+
+
+def _change_cell(run: FinishedRun, record: int, decision: Decision, applied: Applied) -> None:
+    collection, reviewed = run.objects.collection, decision.chooses
     column = run.catalog.find(decision.column)
     name, now = (column.name, column.cells[record]) if column else (decision.column, "")
     # An unreviewed value of our own, in a filled copy that was fed back, is not the catalogue's word.
@@ -103,11 +114,7 @@ def _change_cell(run: FinishedRun, record: int, decisions: Sequence[Decision], a
     if now.strip() == decision.value.strip() != decision.old.strip() and not (is_ours and reviewed):
         applied.present.append(decision)
         return
-    if run.kind == "tags" and now and not reviewed:
-        return  # the run never meant to replace it
-    if len(values := {decision.value for decision in reviewed}) > 1:
-        reason = f"Its pictures were given different tags: {', '.join(sorted(values))}."
-    elif column is None and run.kind != "tags":
+    if column is None and run.kind != "tags":
         reason = "The catalogue no longer has this column."
     elif column and record in column.locked:
         reason = "The cell is now a formula, or merged with others."

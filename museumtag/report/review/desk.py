@@ -92,6 +92,8 @@ class Desk:
             raise MuseumtagError("This can only be accepted or rejected.")
         if state == "edited" and not value:
             raise MuseumtagError("Type a value, or reject the suggestion.")
+        if state == "accepted" and not offer.seen and self.run.is_editable(item):
+            raise MuseumtagError(f"Nothing was suggested for {offer.id or 'this row'}. Type a value, or pass it by.")
         if state == "accepted" or (state == "edited" and value == offer.seen):
             state, value = "accepted", offer.seen
         elif state != "edited":

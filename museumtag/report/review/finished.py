@@ -57,7 +57,13 @@ class FinishedRun:
         self.sheet = self.options.get("sheet") or ""
         self.items: list[Item] = []
         self.lost: list[Suggestion] = []  # those whose row or picture cannot be found any more
-        self._place(self._read(folder / listing))
+        suggestions = self._read(folder / listing)
+        if self.kind in ("tags", "boxes") and self.reading.images:
+            # Pictures on no row can be tagged too. Those that are not listed may belong to excluded rows.
+            listed = {suggestion.image for suggestion in suggestions}
+            found = find_pictures(self.reading.images)
+            self.pictures |= {p.name: p for p in found if p.name in listed or not self.collection}
+        self._place(suggestions)
 
     @property
     def catalog(self) -> Catalog:
@@ -68,9 +74,14 @@ class FinishedRun:
         return self.collection is not None and self.kind != "boxes"
 
     @property
+    def tag_column(self) -> str:
+        return str(self.options.get("column") or "Tags")
+
+    @property
     def model(self) -> str:
         model = self.facts.get("model") or {}
-        return str(model.get("label") or model.get("name", ""))
+        parts = (model.get("engine"), Path(model.get("name", "")).name, model.get("revision", "")[:8])
+        return str(model.get("label") or " ".join(filter(None, parts)))
 
     def is_editable(self, item: Item) -> bool:
         return self.kind != "boxes" and not item.suggestion.column.startswith(("(picture)", "(duplicate)"))
@@ -142,12 +153,10 @@ class FinishedRun:
             self.unchanged = sha256(path) == self.facts["inputs"].get(original)
             self._records = {row: record for record, row in enumerate(self.catalog.rows)}
             self.pictures = {picture.name: picture for views in self.collection.pictures for picture in views}
-        if self.kind == "tags" and self.reading.images:
-            self.pictures |= {picture.name: picture for picture in find_pictures(self.reading.images)}
 
     def _read(self, listing: Path) -> list[Suggestion]:
         if self.kind == "tags":
-            return read_tags(listing, self.options.get("column") or "Tag")
+            return read_tags(listing, self.tag_column)
         return {"cells": read_fills, "suspects": read_suspects, "boxes": read_boxes}[self.kind](listing)
 
     def _place(self, suggestions: list[Suggestion]) -> None:
@@ -166,7 +175,9 @@ class FinishedRun:
             if self.kind in ("tags", "boxes") and suggestion.image in self.pictures:
                 box = " ".join(f"{edge:g}" for edge in suggestion.box) if self.kind == "boxes" else ""
                 record = owners.get(suggestion.image) if record is None else record
-                self.items.append(Item(suggestion, (suggestion.image, box, suggestion.column), record))
+                # A tag is about the picture, whichever column a run puts it in.
+                subject = (suggestion.image, box, suggestion.column if box else "")
+                self.items.append(Item(suggestion, subject, record))
             elif self.kind in ("cells", "suspects") and record is not None:
                 self.items.append(Item(suggestion, (*self.objects.name(record), suggestion.column), record))
             else:

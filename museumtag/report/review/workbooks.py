@@ -14,6 +14,7 @@ from museumtag.catalog.read import read_catalog
 from museumtag.catalog.table import Catalog
 from museumtag.catalog.workbook import is_workbook
 from museumtag.files import sha256
+from museumtag.report.listings import TAG_JOINER
 from museumtag.report.review.finished import FinishedRun, Item
 from museumtag.runs import KEPT
 from museumtag.runs import _written as written_hashes
@@ -123,11 +124,24 @@ class Workbooks:
         if record is None:
             yield decision if decision.id else replace(decision, mark=f"row {decision.row} of {decision.reviewer}")
         elif self.run.kind == "tags":
-            # The cell stands for the row's pictures that were given this tag.
-            for item in [item for item in items if item.suggestion.value == decision.seen] or items[:1]:
-                yield replace(decision, id=item.subject[0])
+            yield from self._on_pictures(decision, items)
         else:
             yield replace(decision, mark=self.run.objects.name(record)[1])
+
+    def _on_pictures(self, decision: Decision, items: list[Item]) -> Iterator[Decision]:
+        """A tagged cell stands for those of the row's pictures whose tags it holds."""
+
+        def is_held(tags: str) -> bool:
+            several = self.run.options.get("multi") and all(tag in decision.seen for tag in tags.split(TAG_JOINER))
+            return bool(tags) and (tags == decision.seen or bool(several))
+
+        held = [item for item in items if is_held(item.suggestion.value)]
+        for item in held:
+            tags = item.suggestion.value
+            value = tags if decision.state == "accepted" and len(held) > 1 else decision.value
+            yield replace(decision, id=item.subject[0], column="", seen=tags, value=value)
+        if items and not held:
+            yield replace(decision, id=items[0].subject[0], column="")
 
     @cached_property
     def _items(self) -> dict[tuple[int | None, str], list[Item]]:
