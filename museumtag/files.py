@@ -67,12 +67,12 @@ def read_listing(path: Path) -> Iterator[dict[str, str]]:
     """The lines of a file from `write_listing`, with the escapes undone."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         for line in csv.DictReader(file, restval=""):
-            yield {name: _unescape(cell) for name, cell in line.items() if name is not None}
+            yield {name: unescape(cell) for name, cell in line.items() if name is not None}
 
 
 def _escape(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and _RUNS_AS_FORMULA.match(cell) else cell
 
 
-def _unescape(cell: str) -> str:
+def unescape(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _RUNS_AS_FORMULA.match(cell) else cell

@@ -13,7 +13,7 @@ from museumtag.cli import fill_options, options
 @click.option(
     "--epochs",
     type=click.IntRange(0),
-    default=5,
+    default=3,
     show_default=True,
     help="Most passes that tune the picture encoder; 0 leaves it as it is.",
 )

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from museumtag.cli import options
+from museumtag.cli.settings import write_settings
 
 _LISTED = 10
 _USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested"}
@@ -21,13 +22,16 @@ _LEFTOVERS = {
 @click.command()
 @options.collection
 @click.option("--json", "as_json", is_flag=True, help="Print everything as JSON, with every list in full.")
+@click.option("--init", is_flag=True, help="Write a commented museumtag.toml beside the catalogue, for its options.")
 @options.quiet
-def command(catalog: Path, as_json: bool, **given: Any) -> None:
+def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
     """Show each column's role, its blanks, and which pictures match. Loads no model."""
     from museumtag.catalog.overview import overview
     from museumtag.cli.console import say
 
     collection = options.given_collection(catalog, given)
+    if init:
+        say(f"Wrote {write_settings(collection)}.")
     facts = overview(collection)
     if as_json:
         click.echo(json.dumps(facts, indent=2))

@@ -9,6 +9,7 @@ import click
 
 from museumtag import progress
 from museumtag.cli.launch import spread_over_gpus
+from museumtag.cli.settings import apply_settings
 
 if TYPE_CHECKING:
     from museumtag.catalog.collection import Collection
@@ -82,9 +83,13 @@ collection = together(click.argument("catalog", type=FILE), images, reading)
 
 
 def given_collection(catalog: Path, options: dict[str, Any]) -> "Collection":
-    """Open the catalogue and pictures that the `images` and `reading` options describe."""
+    """Open the catalogue and pictures that the `images` and `reading` options describe.
+
+    Options that the user left out are first taken from the collection's settings file, in place.
+    """
     from museumtag.catalog.collection import Reading, open_collection
 
+    apply_settings(catalog, options)
     with progress.stage("Reading the catalogue"):
         return open_collection(catalog, Reading.from_options(options))
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag.fill.records import CATALOGUED, Records
+from museumtag.fill.records import Records
 from museumtag.fill.targets import Target
 
 _MOST_TRIALS = 2500  # for each way of being blank
 _MOST_PER_LOT = 60
+_RARE = 0.1  # a column that fewer known records have is not worth a view of its own
 _BLANK_LOT = 0.25  # a lot with a smaller share of known cells counts as blank
 
 
@@ -18,36 +19,36 @@ class Cases:
 
     record: np.ndarray
     is_trial: np.ndarray
-    bare: np.ndarray  # the columns in `bare_columns` are hidden
+    view: np.ndarray  # which row of `views` applies
     blind: np.ndarray  # there is no picture
-    lone: np.ndarray  # nothing is known of the column in the record's lot
+    lone: np.ndarray  # next to nothing is known of the column in the record's lot
     model: np.ndarray  # the case that a trial imitates; a blank is its own
-    own_column: np.ndarray  # [column]: the target
-    bare_columns: np.ndarray  # [column]: those that tend to be missing along with the target
+    views: np.ndarray  # [view, column]: the columns that may not be looked at. The first hides only the target.
 
     def __len__(self) -> int:
         return len(self.record)
 
     @property
     def situation(self) -> np.ndarray:
-        return np.asarray(self.bare + 2 * self.blind + 4 * self.lone)
+        return _situation(self.view, self.blind, self.lone)
 
-    def hidden(self, bare: bool | np.ndarray) -> np.ndarray:
-        """The columns that may not be looked at: [column], or [case, column] for an array."""
-        return np.asarray(self.own_column | (self.bare_columns & np.asarray(bare)[..., None]))
+    @property
+    def hidden(self) -> np.ndarray:
+        """[case, column]"""
+        return self.views[self.view]
 
 
 def plan_cases(records: Records, target: Target, lots: np.ndarray, blanks: np.ndarray, seed: int) -> Cases:
-    own = records.columns_where([target.name])
     known = np.flatnonzero(target.known)
     known_in_lot, lot_size = np.bincount(lots, target.known), np.bincount(lots)
     lone = (known_in_lot < _BLANK_LOT * lot_size)[lots[blanks]]
-    bare_columns = _missing_together(records, known, blanks[lone] if lone.sum() >= 5 else blanks) & ~own
-    bare = bare_columns.any() & ~records.present[blanks][:, bare_columns].any(axis=1)
-    blind = ~records.pictured[blanks]
+    views = _views(records, target, [blanks[lone], blanks[~lone]])
+    # Each blank takes the view that hides the most, of those that hide nothing it has.
+    fits = ~(records.present[blanks] @ (views & ~views[0]).T)
+    view, blind = (fits * views.sum(axis=1)).argmax(axis=1), ~records.pictured[blanks]
 
     random = np.random.default_rng(seed)
-    situations = bare + 2 * blind + 4 * lone
+    situations = _situation(view, blind, lone)
     trials, models = [np.zeros(0, int)], [np.zeros(0, int)]
     for situation, count in zip(*np.unique(situations, return_counts=True)) if target.is_learnable else ():
         alike = np.flatnonzero(situations == situation)
@@ -61,20 +62,26 @@ def plan_cases(records: Records, target: Target, lots: np.ndarray, blanks: np.nd
     model = np.concatenate([np.arange(len(blanks)), *models])
     record = np.concatenate([blanks, *trials])
     is_trial = np.arange(len(record)) >= len(blanks)
-    return Cases(record, is_trial, bare[model], blind[model], lone[model], model, own, bare_columns)
+    return Cases(record, is_trial, view[model], blind[model], lone[model], model, views)
 
 
 def every_known_cell(records: Records, target: Target) -> Cases:
     """Each known cell on trial by itself, with the rest of its record and its lot in view."""
     known, own = np.flatnonzero(target.known), records.columns_where([target.name])
     no = np.zeros(len(known), bool)
-    return Cases(known, ~no, no, ~records.pictured[known], no, np.arange(len(known)), own, np.zeros_like(own))
+    return Cases(known, ~no, no.astype(int), ~records.pictured[known], no, np.arange(len(known)), own[None])
 
 
-def _missing_together(records: Records, known: np.ndarray, blanks: np.ndarray) -> np.ndarray:
-    if not len(known) or not len(blanks):
-        return records.columns_where(roles=CATALOGUED)
-    return np.asarray(records.present[blanks].mean(0) < 0.5 * records.present[known].mean(0))
+def _situation(view: np.ndarray, blind: np.ndarray, lone: np.ndarray) -> np.ndarray:
+    return np.asarray(4 * view + 2 * blind + lone)
+
+
+def _views(records: Records, target: Target, kinds_of_blank: list[np.ndarray]) -> np.ndarray:
+    """The target alone, and for each kind of blank the columns that tend to be missing along with it."""
+    own = records.columns_where([target.name])
+    usual = records.present[target.known].sum(0) / max(1, target.known.sum())
+    missing = [records.present[blanks].mean(0) < usual / 2 for blanks in kinds_of_blank if len(blanks)]
+    return np.stack([own, *(own | (columns & (usual > _RARE)) for columns in missing)])
 
 
 def _rank_in_group(groups: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from museumtag.fill.records import Records
 from museumtag.fill.sparse_rows import Rows, best_of_dense
 from museumtag.fill.study import Meanings, Study
 from museumtag.fill.targets import Target
+from museumtag.models.embedding import unit
 
 MEMBERS = 4
 _KEPT_SCORES = 20
@@ -32,8 +33,10 @@ class Committee:
     row_fold: np.ndarray
     pictures: np.ndarray | None = None  # [record, member, width], where the members have tuned encoders
 
-    def pictures_for(self, member: int, records: Records) -> np.ndarray:
-        return records.pictures if self.pictures is None else self.pictures[:, member]
+    def pictures_for(self, member: int, records: Records, some: np.ndarray | slice) -> np.ndarray:
+        # Half way between the tuned and the untuned embedding does better than either.
+        untuned = records.pictures[some]
+        return untuned if self.pictures is None else unit(untuned + self.pictures[some, member])
 
     def studied_by(self, member: int) -> np.ndarray:
         return np.asarray((self.lot_fold != member) & (self.row_fold != member) & (self.lot_fold >= 0))
@@ -50,17 +53,15 @@ class Committee:
         # For a blank among known siblings, the member that never saw the lot knows least.
         votes = np.where(cases.is_trial & (judge >= 0), members == judge, cases.lone | (members != lot_fold))
         votes = votes / votes.sum(0, dtype=np.float32)
-        columns = list(records.tokens)
-        hidden = cases.hidden(cases.bare)[
-            :, [columns.index(name) if name in columns else 0 for name in self.layout.columns]
-        ]
+        hides = dict(zip(records.tokens, cases.hidden.T))
+        hidden = np.stack([hides.get(name, np.ones(len(cases), bool)) for name in self.layout.columns], axis=1)
         slot, parts = list(self.layout.values).index(target.name), []
         for some in np.array_split(np.arange(len(cases)), math.ceil(len(cases) / _CASES_AT_ONCE)):
             total = torch.zeros(len(some), len(keys))
             for number, member in enumerate(self.members):
                 if len(asked := some[votes[number, some] > 0]):
                     record = cases.record[asked]
-                    pictures = self.pictures_for(number, records)[record]
+                    pictures = self.pictures_for(number, records, record)
                     pictures = torch.from_numpy(pictures * ~cases.blind[asked, None])
                     states, centred = member(
                         pictures, bags_of(bags, record, self.layout), torch.from_numpy(~hidden[asked])

@@ -75,7 +75,7 @@ def gather_evidence(
         at(resembles),
         np.log((others + 0.5) / (target.known.sum() + 1)) / 4,
     ]
-    by_case = [alike.doubt, alike.cosine.max(axis=1), siblings.weight, cases.bare, cases.blind, cases.lone]
+    by_case = [alike.doubt, alike.cosine.max(axis=1), siblings.weight, cases.view > 0, cases.blind, cases.lone]
     for each in neighbours:
         above, below = at(each.above), at(each.below)
         by_value += [above * each.closeness[:, :1], below * each.closeness[:, 1:], above * below, at(each.around)]
@@ -99,7 +99,7 @@ def find_mentions(records: Records, target: Target, cases: Cases) -> Rows:
     """[case, value]: how much of the value's wording is found in the record's other cells."""
     spelled = value_words(target)
     used = np.unique(spelled.indices)
-    shown = ~cases.hidden(cases.bare)
+    shown = ~cases.hidden
     said = Rows((len(cases), len(used)), dtype=np.float32)
     for column, tokens in enumerate(records.tokens.values()):
         said += Rows(tokens[cases.record][:, used] * shown[:, column, None])

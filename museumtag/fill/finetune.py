@@ -35,7 +35,7 @@ def finetune_catalog(
     collection: Collection,
     choices: Choices | None = None,
     precision: float = 0.9,
-    epochs: int = 5,
+    epochs: int = 3,
     backbone: str | None = None,
     device: str | None = None,
     seed: int = 0,

@@ -1,4 +1,4 @@
-"""Weighing the sources against each other: a small network, fitted on the trials, gives each candidate's probability."""
+"""Weighing the sources: a small network, fitted on the trials, gives each candidate's probability."""
 
 import math
 
@@ -14,6 +14,7 @@ from museumtag.models.training import Batch, Schedule, train
 _JUDGES = 3  # each is fitted without a third of the lots, and scores the trials there
 _HIDDEN = 32
 _STEPS = 300
+_STIFFNESS = 5
 _CASES_AT_ONCE = 8192
 
 
@@ -29,11 +30,18 @@ class _Judges(nn.Module):
         self.rivals = weights(_HIDDEN, _HIDDEN, spread=0.1)
         self.second = weights(_HIDDEN, _HIDDEN, spread=_HIDDEN**-0.5)
         self.column = weights(len(several), _HIDDEN, spread=0)
+        self.rivalry = weights(len(several), 1, spread=0)
         self.last = weights(_HIDDEN, 1, spread=0.05)
         # The blend of the sources: one that all columns share, and each column's departure from it.
         self.blend = weights(1, features + 1, spread=0)
         self.own_blend = weights(len(several), features + 1, spread=0)
-        self.blend.data[..., :4] = torch.tensor([2.0, 1.0, 1.0, 1.0])
+        self.blend.data[..., :4] = torch.tensor([1.0, 0.4, 0.4, 0.4])  # the look-alikes and parseNet
+        self.start = [parameter.detach().clone() for parameter in self.parameters()]
+
+    def departure(self) -> Tensor:
+        """A prior that holds the weights near their start, or a small catalogue's few oddities would be learned."""
+        moves = [(now - start.to(now.device)).square().sum() for now, start in zip(self.parameters(), self.start)]
+        return _STIFFNESS * torch.stack(moves).sum()
 
     def forward(self, features: Tensor, listed: Tensor, column: Tensor) -> Tensor:
         """Logits [judge, case, candidate]."""
@@ -45,9 +53,11 @@ class _Judges(nn.Module):
         scores = (hidden.flatten(1, 2) @ self.last).view(shape[:-1]).float() + blend[..., -1:]
         scores = scores + (features * blend[:, :, None, :-1]).sum(-1)
         scores = scores.clamp(-30, 30).masked_fill(~listed, -30)
-        # Where a cell holds one value, the candidates and "none of them" share one probability.
-        shares = F.pad(scores, (0, 1)).softmax(-1)[..., :-1]
-        return torch.where(self.several.to(column.device)[column, None], scores, shares.logit(1e-5))
+        # Where a cell holds one value, the candidates and "none of them" share one probability: a softmax.
+        # Where it holds several, how far they compete is learned.
+        rivals = (scores.exp()[..., None, :] * (1 - torch.eye(scores.shape[-1], device=scores.device))).sum(-1)
+        rivalry = torch.where(self.several.to(column.device)[column, None], self.rivalry[:, column] + 0.5, 1)
+        return scores - rivalry * rivals.log1p()
 
 
 def weigh(
@@ -75,11 +85,11 @@ def weigh(
         cases = trials[batch.examples]
         wanted, weight = truth[cases].expand(_JUDGES, -1, -1), ~unseen[:, cases, None] & listed[cases]
         losses = F.binary_cross_entropy_with_logits(logits_of(cases), wanted.to(machine.device), reduction="none")
-        return (losses * weight.to(machine.device)).sum() / len(cases)
+        return (losses * weight.to(machine.device)).sum() / len(cases) + judges.departure() / len(trials)
 
     size = int(np.clip(len(trials) // 20, 32, 256))
-    epochs = int(np.clip(math.ceil(_STEPS * size / max(1, len(trials))), 2, 8))
-    schedule = Schedule(epochs, size, 0.015, 0.1, warmup_steps=10, seed=seed)
+    epochs = int(np.clip(math.ceil(_STEPS * size / max(1, len(trials))), 2, 6))
+    schedule = Schedule(epochs, size, 0.015, 0, warmup_steps=10, seed=seed)
     train(judges, forward, len(trials), schedule, machine, "Weighing the evidence")
     with torch.no_grad():
         each = torch.cat([logits_of(some).sigmoid().cpu() for some in torch.arange(len(fold)).split(_CASES_AT_ONCE)], 1)

@@ -41,7 +41,7 @@ class Lookalikes:
         doubt = np.ones(count, np.float32)
         nearest, cosine = np.full((count, _NEAREST), -1), np.zeros((count, _NEAREST), np.float32)
         done, scores = [np.zeros(0, int)], [Rows((0, width), dtype=np.float32)]
-        views = cases.bare + 2 * cases.blind
+        views = 2 * cases.view + cases.blind
         for block in self.blocks:
             known, inside = block[target.known[block]], np.isin(cases.record, block)
             for view in np.unique(views[inside]) if len(known) else ():
@@ -80,7 +80,7 @@ class Lookalikes:
         """Predict the cases `some`, which share a view, from `known`. Trials are left out in closed form."""
         record, is_trial = cases.record[some], cases.is_trial[some]
         members = np.concatenate([known, record[~is_trial]])
-        kernel, own = self._kernel(members, len(known), cases.hidden(cases.bare[some[0]]), cases.blind[some[0]])
+        kernel, own = self._kernel(members, len(known), cases.views[cases.view[some[0]]], cases.blind[some[0]])
         square = kernel[: len(known)]
         square.diagonal().copy_(own[: len(known)] + _RIDGE)
         inverse = torch.cholesky_inverse(torch.linalg.cholesky(square))
@@ -126,7 +126,7 @@ class Lookalikes:
 
     def _lot_means(self, scores: Rows, cases: Cases) -> Rows:
         """The objects of a lot tend to share a value, so each hears what the others look like."""
-        lots = (self.lots[cases.record] * 2 + cases.is_trial) * 8 + cases.situation
+        lots = (self.lots[cases.record] * 2 + cases.is_trial) * 4 * len(cases.views) + cases.situation
         _, group, sizes = np.unique(np.where(cases.lone, lots, -1 - np.arange(len(cases))), False, True, True)
         means = Rows((1 / sizes[group].astype(np.float32), (group, np.arange(len(cases))))) @ scores
         means.data[means.data < 0.01] = 0

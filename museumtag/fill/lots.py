@@ -43,6 +43,12 @@ def numbered(keys: Sequence[Hashable]) -> np.ndarray:
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 
 
+def identifier_stem(identifier: str) -> tuple[str, ...]:
+    """The parts before the last number, which objects that came in together tend to share."""
+    parts = identifier_parts(identifier)
+    return tuple(parts[: max((place for place, part in enumerate(parts) if part.isdigit()), default=0)])
+
+
 def identifier_order(records: Records) -> np.ndarray:
     """The records that have an identifier, sorted so that 9 comes before 10."""
     keys = {record: identifier_parts(text) for record, text in enumerate(records.ids) if text}
@@ -76,8 +82,7 @@ def _gaps(records: Records, target_names: Sequence[str]) -> np.ndarray:
 
 def _groupings(records: Records, gaps: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
     """The likeliest comes first, and wins when the blanks say nothing."""
-    parts = [tuple(identifier_parts(text)) for text in records.ids]
-    stems = [each[: max((place for place, part in enumerate(each) if part.isdigit()), default=0)] for each in parts]
+    stems = list(map(identifier_stem, records.ids))
     yield "identifiers without their last number", numbered([stem or each for each, stem in enumerate(stems)])
     prefixes = [numbered([stem[:depth] for stem in stems]) for depth in range(5)]
     for depth, prefix in enumerate(prefixes[1:], 1):

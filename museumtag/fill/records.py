@@ -20,6 +20,7 @@ from museumtag.models.embedding import unit
 BUCKETS = 2**22
 _MOST_WORDS = 48
 _PART = re.compile(r"\d+|[^\W\d_]+")
+_YEAR = re.compile(r"1\d{3}|20\d\d")
 CATALOGUED = (Role.DESCRIPTIVE, Role.DATE, Role.ATTRIBUTION)
 
 
@@ -100,6 +101,8 @@ def _cell_tokens(cell: str, role: Role) -> list[str]:
     if role is Role.DATE and (period := parse_period(cell)):
         tokens += [f"@{each.start}-{each.end}" for each in calendar_periods(period)]
         tokens += [f"@{period.start // 100}", f"@{period.end // 100}", f"@@{period.start // 500}"]
+    elif role in (Role.TEXT, Role.ATTRIBUTION):  # a year in a title or a maker's life dates the object
+        tokens += [f"@{word[:digits]}" for word in found if _YEAR.fullmatch(word) for digits in (2, 3)]
     return tokens
 
 

@@ -55,9 +55,6 @@ def shareable_cells(collection: Collection, choices: Choices) -> Cells:
             f"{private[0]!r} is private, so it cannot go into a saved model. Plain `fill` can fill it."
         )
     kept = {*named, collection.id_column} | {name for name in roles if roles[name] in _SHAREABLE}
-    kept |= {
-        column.name for column in collection.catalog.columns if column.choices and roles[column.name] is Role.EMPTY
-    }
     if left_out := [name for name in roles if name not in kept and roles[name] in (Role.PRIVATE, Role.OTHER)]:
         progress.note(f"Kept out of the model, as they are or may be private: {', '.join(left_out)}.")
     return {name: cells for name, cells in trusted_cells(collection).items() if name in kept}
@@ -175,7 +172,7 @@ def _card(model: FillModel) -> str:
     def code(text: str) -> str:
         return "`" + " ".join(text.replace("`", "'").replace("|", "/").split()) + "`"
 
-    context = [name for name in model.records.roles if name not in model.answers]
+    context = ", ".join(code(name) for name in model.records.roles if name not in model.answers)
     quality = [
         f"| {code(each.column)} | {each.blanks:,} | {each.filled:,} | "
         + ("not measured |" if each.precision is None else f"{each.precision:.1%} of {each.checked:,} |")
@@ -189,7 +186,7 @@ def _card(model: FillModel) -> str:
         f"- Trained on {len(model.records):,} records, with the backbone {code(Path(model.backbone['name']).name)}.",
         f"- Picture encoder: {model.tuning}",
         f"- It holds the records' identifiers, picture embeddings and cells of {', '.join(map(code, model.answers))}.",
-        f"- It holds hashed words, which a determined reader could guess, of {', '.join(map(code, context)) or 'no column'}.",
+        f"- It holds hashed words, which a determined reader could guess, of {context or 'no column'}.",
         "- It holds no pictures, and nothing from any other column.",
         "",
         "On the catalogue that it was trained on:",

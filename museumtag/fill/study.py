@@ -75,7 +75,7 @@ def choose_targets(collection: Collection, cells: Cells, choices: Choices) -> li
     names = list(dict.fromkeys(choices.columns or [*default_columns(collection, cells), *choices.vocabularies]))
     if not names:
         raise MuseumtagError(
-            f"No column of {catalog.path.name} is descriptive and has {FEWEST_KNOWN} or more known cells to learn from. "
+            f"No column of {catalog.path.name} is descriptive and has {FEWEST_KNOWN} or more known cells. "
             "`museumtag inspect` shows each column's role; name the columns that you want with --column."
         )
     return [

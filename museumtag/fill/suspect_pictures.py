@@ -8,15 +8,16 @@ import torch
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.fill.lookalikes import Lookalikes
-from museumtag.fill.lots import near_duplicates
+from museumtag.fill.lots import identifier_stem, near_duplicates
 from museumtag.fill.study import Study
 from museumtag.fill.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
 
 _SAME = 0.995  # cosine; resaving or resizing a picture stays above this
 _ALIKE_ROWS = 8
 _MOST_DECOYS = 10_000
-# One file named on several rows is usually a group photograph, and meant.
-_COPY, _SHARED_FILE = 0.5, 0.03
+_MOST_MISPLACED = 0.003  # beyond this share, odd pictures are more likely just odd objects
+# One file named on several rows, or one picture within a lot, is usually a group photograph, and meant.
+_COPY, _GROUP_PHOTOGRAPH = 0.4, 0.03
 
 
 def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Iterator[Suspect]:
@@ -43,10 +44,12 @@ def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Itera
         return np.stack([found.max(axis=1), found.mean(axis=1), found[:, :2].mean(axis=1), *usual], axis=1)
 
     takers, donors = random.choice(checked, (2, min(4 * len(checked), _MOST_DECOYS)))
-    chance = chance_of_mistake(features(checked, own[checked]), features(takers, cosines(takers, donors)))
+    chance = chance_of_mistake(
+        features(checked, own[checked]), features(takers, cosines(takers, donors)), _MOST_MISPLACED
+    )
     reason = "objects described like this one look quite different"
     for record, each in zip(checked.tolist(), chance):
-        if each >= 4 * WORTH_A_LOOK:
+        if each >= 2 * WORTH_A_LOOK:
             name = collection.pictures[record][0].name
             yield Suspect(
                 record, "", name, "", round(each, 4), "picture", reason, lookalikes=alike[record, :3].tolist()
@@ -59,7 +62,7 @@ def duplicate_pictures(collection: Collection, study: Study) -> Iterator[Suspect
         if not ids[record] or ids[record] != ids[other]:
             shared = collection.pictures[record] == collection.pictures[other]
             reason = f"{'the same file' if shared else 'the same picture'} as row {collection.catalog.rows[other]}"
+            stems = {identifier_stem(ids[each]) for each in (record, other)}
+            weight = _GROUP_PHOTOGRAPH if shared or (len(stems) == 1 and () not in stems) else _COPY
             name = collection.pictures[record][0].name
-            yield Suspect(
-                record, "", name, "", _SHARED_FILE if shared else _COPY, "duplicate", reason, lookalikes=[other]
-            )
+            yield Suspect(record, "", name, "", weight, "duplicate", reason, lookalikes=[other])

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from museumtag.catalog.values import value_key
+from museumtag.catalog.dates import parse_period
 from museumtag.catalog.values.lists import split
 from museumtag.catalog.values.spelling import is_hedged
 from museumtag.fill.opinions import Opinion
@@ -46,6 +46,8 @@ def doubtful_values(study: Study, opinion: Opinion, cells: Sequence[str], seed: 
     values = opinion.candidates[listed, answers.chosen[listed].argmax(axis=1)]
     for case, lookalikes in zip(listed, lookalikes_holding(opinion, listed, values, study.records.placed)):
         value = target.values.join(opinion.candidates[case, answers.chosen[case]].tolist())
+        if target.years and _overlap(cells[record[case]], value):
+            continue
         reason = f"the picture and the other cells point to another value ({answers.confidence[case]:.0%} sure)"
         evidence = alternatives(opinion, answers, case), lookalikes
         yield Suspect(
@@ -58,6 +60,12 @@ def doubtful_values(study: Study, opinion: Opinion, cells: Sequence[str], seed: 
             reason,
             *evidence,
         )
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Two datings that share a year do not contradict each other."""
+    one, other = parse_period(first), parse_period(second)
+    return bool(one and other and one.start <= other.end and other.start <= one.end)
 
 
 def _fit_of(study: Study, opinion: Opinion, cases: np.ndarray, values: np.ndarray, is_own: bool) -> np.ndarray:
@@ -119,9 +127,7 @@ def variant_spellings(target: Target, cells: Sequence[str]) -> Iterator[Suspect]
 def _slips(target: Target) -> dict[int, int]:
     """Rare values that are all but a usual one: `earthenwre` for `earthenware`. Numbers must agree."""
     uses = Counter(target.labels.indices.tolist())
-    usual = {
-        value_key(target.values.spellings[value]): value for value, count in uses.most_common(_MOST_USUAL) if count >= 5
-    }
+    usual = {target.keys[value]: value for value, count in uses.most_common(_MOST_USUAL) if count >= 5}
     slips = {}
     for value, count in uses.items():
         key = target.keys[value]

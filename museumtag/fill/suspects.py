@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import expit, logit
 
-_MISTAKES = 0.01  # the share of entries taken to be wrong before any evidence
+_FEWEST_MISTAKES = 0.002  # no catalogue is taken to be cleaner than this
 WORTH_A_LOOK = 0.05
 
 
@@ -23,15 +23,22 @@ class Suspect:
     lookalikes: list[int] = field(default_factory=list)
 
 
-def chance_of_mistake(real: np.ndarray, decoys: np.ndarray) -> np.ndarray:
-    """From the features [entry, feature] of the real entries and of some decoys."""
+def chance_of_mistake(real: np.ndarray, decoys: np.ndarray, at_most: float = 0.1) -> np.ndarray:
+    """From the features [entry, feature] of real entries and decoys. The share of mistakes is estimated, `at_most`."""
     from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+    from sklearn.preprocessing import scale
 
-    if not len(decoys):
-        return np.zeros(len(real))
-    features, is_decoy = np.concatenate([real, decoys]), np.arange(len(real) + len(decoys)) >= len(real)
-    model = make_pipeline(StandardScaler(), PolynomialFeatures(), LogisticRegression(C=0.1, solver="newton-cholesky"))
-    odds = model.fit(features.astype(float), is_decoy).decision_function(real) - np.log(len(decoys) / len(real))
-    return np.asarray(expit(odds + logit(_MISTAKES)))
+    chance, share = np.zeros(len(real)), at_most
+    features, is_decoy = (
+        scale(np.concatenate([real, decoys], dtype=float)),
+        np.arange(len(real) + len(decoys)) >= len(real),
+    )
+    # The real entries include the mistakes, so each round trusts the likely ones less.
+    for _ in range(3 if len(decoys) else 0):
+        weights = np.concatenate([1 - chance, np.ones(len(decoys))])
+        model = LogisticRegression(solver="newton-cholesky").fit(features, is_decoy, weights)
+        odds = model.decision_function(features[: len(real)]) - np.log(len(decoys) / len(real))
+        for _ in range(20):
+            share = float(np.clip(expit(odds + logit(share)).mean(), _FEWEST_MISTAKES, at_most))
+        chance = expit(odds + logit(share))
+    return chance

@@ -60,7 +60,7 @@ def trusted_cells(collection: Collection) -> dict[str, list[str]]:
 
 
 def default_columns(collection: Collection, cells: Mapping[str, Sequence[str]]) -> list[str]:
-    """The descriptive, date and attribution columns, and empty ones with a drop-down list, if they can be learned."""
+    """The descriptive, date and attribution columns that have enough known cells, or a drop-down list."""
     chosen, thin = [], []
     for column in collection.catalog.columns:
         if collection.roles[column.name].role in CATALOGUED:

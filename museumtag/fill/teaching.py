@@ -66,7 +66,7 @@ def teach_committee(
     lessons = Lessons(study, committee.layout)
     for number, member in enumerate(committee.members):
         rows = np.flatnonzero(committee.studied_by(number) & lessons.known.any(axis=1))
-        pictures = committee.pictures_for(number, study.records)
+        pictures = committee.pictures_for(number, study.records, slice(None))
         epochs = int(np.clip(patience * _EXAMPLES / max(1, len(rows)), 2, 25))
         size = int(np.clip(len(rows) // 4, 16, 256 if len(rows) > 20_000 else 128))
         schedule = Schedule(epochs, size, 5e-3, 0.1, warmup_steps=15, betas=(0.9, 0.98), seed=seed + number)

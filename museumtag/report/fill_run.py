@@ -19,21 +19,9 @@ from museumtag.report.fill_page import write_fill_page
 from museumtag.report.page import write_page
 from museumtag.runs import Run
 
-_SUGGESTIONS = [
-    "row",
-    "id",
-    "column",
-    "value",
-    "confidence",
-    "status",
-    "alternatives",
-    "reason",
-    "lookalikes",
-    "support",
-    "old",
-    "uri",
-]
-_SUSPECTS = ["row", "id", "column", "current", "value", "confidence", "kind", "reason", "alternatives", "lookalikes"]
+_SUGGESTIONS = ("row", "id", "column", "value", "confidence", "status")
+_SUSPECTS = ("row", "id", "column", "current", "value", "confidence", "kind", "reason", "alternatives", "lookalikes")
+_EVIDENCE = ("alternatives", "reason", "lookalikes", "support", "old", "uri")
 
 
 def write_fill_run(run: Run, collection: Collection, filling: Filling, options: Mapping[str, Any]) -> Path:
@@ -54,7 +42,7 @@ def write_fill_run(run: Run, collection: Collection, filling: Filling, options: 
     summary = [asdict(column) for column in filling.summary]
     promise = f"At least {filling.precision:.0%} of the cells written in each column are right."
     with progress.stage("Writing the filled copy and the report"):
-        write_listing(listing, _SUGGESTIONS, lines)
+        write_listing(listing, _SUGGESTIONS + _EVIDENCE, lines)
         write_copy(catalog, changes, run.output(name))
         facts = {"Promise": promise, **describe(filling.model, filling.lots)}
         write_fill_page(run.output("report.html"), run.folder, collection, listing, summary, facts)
