@@ -66,12 +66,12 @@ class Run:
     def _publish(self) -> None:
         staging = self.folder / _STAGING
         new = {path.relative_to(staging).as_posix(): sha256(path) for path in staging.rglob("*") if path.is_file()}
-        earlier = _written(self.folder)
+        earlier = written_hashes(self.folder)
         # Both generations count as ours until the last file has moved, in case we are killed half way.
         write_json(self.folder / _WRITTEN, earlier | {name: [*earlier.get(name, []), new[name]] for name in new})
-        # A subfolder is replaced as a whole, or it would mix two runs' crops or weights.
-        subfolders = tuple({name.partition("/")[0] + "/" for name in new})
-        stale = [name for name in earlier if name not in new and name.startswith(subfolders)]
+        # Old crops may show rows excluded since, so subfolders go. A model goes only when another replaces it.
+        spared = () if any(name.startswith("model/") for name in new) else "model/"
+        stale = [name for name in earlier if name not in new and "/" in name and not name.startswith(spared)]
         for name in [*stale, *sorted(new, key=lambda name: name == RECORD)]:
             target = self.folder / name
             if _is_edited(target, earlier.get(name, [])):
@@ -133,7 +133,7 @@ def read_run(folder: Path) -> dict[str, Any]:
 
 def edited_files(folder: Path) -> list[str]:
     """The outputs that have changed since a run wrote them."""
-    return [name for name, hashes in _written(folder).items() if _is_edited(folder / name, hashes)]
+    return [name for name, hashes in written_hashes(folder).items() if _is_edited(folder / name, hashes)]
 
 
 def _refuse_if_in_use(folder: Path, command: str) -> None:
@@ -146,7 +146,8 @@ def _refuse_if_in_use(folder: Path, command: str) -> None:
         )
 
 
-def _written(folder: Path) -> dict[str, list[str]]:
+def written_hashes(folder: Path) -> dict[str, list[str]]:
+    """For each output, the hashes under which it counts as untouched."""
     try:
         return dict(json.loads((folder / _WRITTEN).read_bytes()))
     except (FileNotFoundError, ValueError):

@@ -49,7 +49,7 @@ def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Itera
     )
     reason = "objects described like this one look quite different"
     for record, each in zip(checked.tolist(), chance):
-        if each >= 2 * WORTH_A_LOOK:
+        if each >= WORTH_A_LOOK:
             name = collection.pictures[record][0].name
             yield Suspect(
                 record, "", name, "", round(each, 4), "picture", reason, lookalikes=alike[record, :3].tolist()

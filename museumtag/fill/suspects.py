@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 
 _FEWEST_MISTAKES = 0.002  # no catalogue is taken to be cleaner than this
 WORTH_A_LOOK = 0.05
+_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Suspect:
 def chance_of_mistake(real: np.ndarray, decoys: np.ndarray, at_most: float = 0.1) -> np.ndarray:
     """From the features [entry, feature] of real entries and decoys. The share of mistakes is estimated, `at_most`."""
     from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import StratifiedKFold, cross_val_predict
     from sklearn.preprocessing import scale
 
     chance, share = np.zeros(len(real)), at_most
@@ -33,11 +35,12 @@ def chance_of_mistake(real: np.ndarray, decoys: np.ndarray, at_most: float = 0.1
         scale(np.concatenate([real, decoys], dtype=float)),
         np.arange(len(real) + len(decoys)) >= len(real),
     )
-    # The real entries include the mistakes, so each round trusts the likely ones less.
-    for _ in range(3 if len(decoys) else 0):
-        weights = np.concatenate([1 - chance, np.ones(len(decoys))])
-        model = LogisticRegression(solver="newton-cholesky").fit(features, is_decoy, weights)
-        odds = model.decision_function(features[: len(real)]) - np.log(len(decoys) / len(real))
+    model, folds = LogisticRegression(solver="newton-cholesky"), StratifiedKFold(_FOLDS)
+    # The real entries include the mistakes. So no entry vouches for itself, and each round trusts likely ones less.
+    for _ in range(3 if min(len(real), len(decoys)) >= _FOLDS else 0):
+        weights = {"sample_weight": np.concatenate([1 - chance, np.ones(len(decoys))])}
+        odds = cross_val_predict(model, features, is_decoy, cv=folds, method="decision_function", params=weights)
+        odds = odds[: len(real)] - np.log(len(decoys) / len(real))
         for _ in range(20):
             share = float(np.clip(expit(odds + logit(share)).mean(), _FEWEST_MISTAKES, at_most))
         chance = expit(odds + logit(share))

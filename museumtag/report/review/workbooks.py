@@ -17,7 +17,7 @@ from museumtag.files import sha256
 from museumtag.report.listings import TAG_JOINER
 from museumtag.report.review.finished import FinishedRun, Item
 from museumtag.runs import KEPT
-from museumtag.runs import _written as written_hashes
+from museumtag.runs import written_hashes
 
 _LIST = ".changes.csv"
 _TABLES = {".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".tab"}
