@@ -10,7 +10,7 @@ from museumtag.report.listings import Suggestion, shortened, titles
 from museumtag.report.thumbnails import write_thumbnails
 
 SIDE = 400  # of a thumbnail
-MOST_LOOKALIKES = 4
+MOST_LOOKALIKES = 3
 MOST_ALTERNATIVES = 3
 MOST_SUPPORT = 4
 LEAST_ALTERNATIVE = 0.01

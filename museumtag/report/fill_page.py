@@ -19,7 +19,7 @@ def write_fill_page(
     facts: Mapping[str, str],
 ) -> None:
     """`summary` holds each column's column, blanks, filled, withheld, precision, checked and note."""
-    suggestions = sorted(read_fills(listing), key=lambda suggestion: (not suggestion.confident, suggestion.row))
+    suggestions = sorted(read_fills(listing), key=lambda s: (0, s.row) if s.confident else (1, -s.confidence))
     data = pack_evidence(run_folder, collection, suggestions)
     title = f"Gaps in {collection.catalog.path.name}"
     write_page(path, "fill.html", title, data=data, summary=summary, facts=facts, folder=run_folder.resolve().name)

@@ -25,6 +25,9 @@ def test_an_audit_changes_a_known_cell_only_when_a_person_accepts(museum):
     assert "error" in page.decide(2, "edited", "p8.png")
     page.decide(2, "accepted")
     museum.apply("--include-unreviewed")
+    assert len(museum.listed("import/changes.csv")) == 1
+    page.decide(1, "edited", "oak")  # what the cell holds already
+    museum.apply()
     assert museum.reviewed.catalog.column("Material").cells[4:6] == ["oak", "oak"]
     assert [(line["id"], line["old"], line["new"]) for line in museum.listed("import/changes.csv")] == [
         ("A.5", "brass", "oak")

@@ -1,3 +1,4 @@
+import socket
 from io import BytesIO
 
 import pytest
@@ -127,3 +128,9 @@ def test_nothing_is_served_but_the_page_and_the_pictures_it_offered(page):
         "/secret/pictures/../run.json",
     ]:
         assert page.client.get(path).status_code == 404
+
+
+def test_a_port_in_use_is_named(museum, page, cli):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = cli("review", museum.run, "--no-browser", "--port", taken.getsockname()[1], code=1)
+    assert "Leave out --port" in result.output

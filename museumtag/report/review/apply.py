@@ -111,7 +111,8 @@ def _change_cell(run: FinishedRun, record: int, decision: Decision, applied: App
     name, now = (column.name, column.cells[record]) if column else (decision.column, "")
     # An unreviewed value of our own, in a filled copy that was fed back, is not the catalogue's word.
     is_ours = (record, name) in collection.machine_filled
-    if now.strip() == decision.value.strip() != decision.old.strip() and not (is_ours and reviewed):
+    is_there = now == decision.value or now.strip() == decision.value != decision.old.strip()
+    if is_there and not (is_ours and reviewed):
         applied.present.append(decision)
         return
     if column is None and run.kind != "tags":

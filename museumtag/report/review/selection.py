@@ -31,5 +31,6 @@ def select(desk: Desk, wanted: Mapping[str, str]) -> dict[str, Any]:
             choices[name][text] = counts[text]
             chosen = [at for at, other in zip(chosen, held) if other == text]
     if (order := wanted.get("order")) in ("most", "least"):
-        chosen.sort(key=lambda at: suggestions[at].confidence, reverse=order == "most")
+        # A withheld value is less sure than any filled one, whatever its confidence.
+        chosen.sort(key=lambda at: suggestions[at].confidence + suggestions[at].confident, reverse=order == "most")
     return {"items": chosen, "choices": {name: list(counted.items()) for name, counted in choices.items()}}

@@ -25,15 +25,15 @@ function showEvidence(statusLabel, orders) {
       twin ? el("div.pair", own, picture(twin.address, twin.title)) : own,
       el("p.caption.small.soft", { title: `Row ${object.row} · ${caption}` }, caption),
       el("div.text",
-        !aboutPicture && el("div.spread", el("h4", s.column), badge(s.status, s.status === "Filled" ? "good" : "doubt")),
+        !aboutPicture && el("div.spread", el("span.field", heading(s.column)), badge(s.status, s.status === "Filled" ? "good" : "doubt")),
         el("div.spread",
-          el("h3", { dir: "auto" }, s.old && [el("del", s.old), " → "], aboutPicture ? s.status : s.value || "No suggestion"),
+          el("h3", { dir: "auto" }, s.old && el("del", s.old), aboutPicture ? s.status : s.value || "No suggestion"),
           el("span.number.small", meter(s.confidence), " ", percent(s.confidence))),
         s.reason && el("p.small.reason", s.reason),
         s.others.length > 0 && el("p.small", el("span.soft", "Or "),
           s.others.map(([value, share], at) => [at > 0 && ", ", text(value), el("span.soft", ` ${percent(share)}`)])),
         s.support.length > 0 && el("p.small", el("span.soft", "Supported by "),
-          s.support.map(([column, cell], at) => [at > 0 && "; ", el("span.soft", text(column)), text(cell) && ` ${text(cell)}`]))),
+          s.support.map(([column, cell], at) => [at > 0 && el("span.soft", " · "), el("span", { title: text(column) }, text(cell) || text(column))]))),
       s.alike.length > (twin ? 1 : 0) && el("div.alike", el("h4", "Catalogued look-alikes"),
         el("div", s.alike.map(([other, value]) => lookalike(objects[other], text(value), s.value && text(value) === s.value)))));
   }

@@ -26,6 +26,8 @@ const number = count => count.toLocaleString("en");
 const percent = share => (share == null ? "–" : share < 0.01 ? "<1%" : `${Math.min(99, Math.floor(share * 100 + 1e-6))}%`);
 const meter = share => el("span.meter", el("i", { style: `width: ${100 * share}%` }));
 const badge = (text, tone = "") => el(`span.badge.${tone}`, text); // tone: good, doubt or bad
+// Exports have headings such as Production.Place or object_type, which should wrap between their words.
+const heading = name => name.split(/(?<=[._])/).map(part => [part, el("wbr")]);
 const labelled = (label, control) => el("label", el("span.label", label), control);
 
 function picture(address, description = "") {

@@ -30,7 +30,8 @@ const grid = {
       tiles[place].classList.toggle("cursor", place === at - grid.start());
     });
     fill(byId("heading"),
-      el("div", el("h4", filters.column.value), el("h2", { dir: "auto" }, filters.value.value || "All values")),
+      el("div", el("span.field", filters.column.value), el("h2", { dir: "auto" }, filters.value.value || "All values")),
+      grid.cards.some(card => isOpen(card) && !card.confident) && el("p.small.soft", "Those that the run did not stand behind start unticked."),
       el("div.actions",
         keyButton("primary", `Accept ${ticked} ticked`, "Enter", grid.keys.Enter, !ticked),
         keyButton("", `Reject ${unticked} unticked`, "X", grid.keys.x, !unticked),

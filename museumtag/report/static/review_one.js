@@ -79,9 +79,10 @@ function stage(card) {
   return el("div.pair", frame, picture(card.lookalikes[0].thumbnail, card.lookalikes[0].title));
 }
 
-function outline({ item, box, value, standing }, card) {
+function outline({ item, box, value, standing, confident }, card) {
   const [left, top, width, height] = box.map((edge, axis) => (100 * edge) / card.size[axis % 2]);
   const current = item === card.item;
+  if (!current && !confident && standing[0] !== "accepted") return null; // a guess, drawn only in its turn
   // Small boxes lie on top, so that a large one never hides them from the mouse.
   const style = `left: ${left}%; top: ${top}%; width: ${width}%; height: ${height}%; z-index: ${Math.round(10001 - width * height)}`;
   return el(`div.box.${standing[0]}.${current ? "current" : ""}`, { style, onclick: !current ? onPress(() => one.goTo(item)) : null },
@@ -96,7 +97,7 @@ function lookalikes(card) {
     el("h4", card.column === "(duplicate)" ? "The same picture is on" : "Catalogued look-alikes"),
     el("div", card.lookalikes.map(({ name, title, value, thumbnail }) =>
       el("figure", { title: [name, title, value].filter(Boolean).join(" · ") }, picture(thumbnail, title),
-        el("figcaption", el(`p.${value === card.value ? "agrees" : ""}`, { dir: "auto" }, value || title), el("p.soft", name))))));
+        el("figcaption", el(`p.${value && value === card.value ? "agrees" : ""}`, { dir: "auto" }, value || title), el("p.soft", name))))));
 }
 
 function standingOf({ standing: [state, detail], value }) {
@@ -107,13 +108,13 @@ function standingOf({ standing: [state, detail], value }) {
 
 function panel(card) {
   const aboutPicture = DATA.kind === "suspects" && !card.editable;
-  const [accept, reject] = aboutPicture ? ["Confirm", "Dismiss"] : ["Accept", "Reject"];
+  const [accept, reject] = aboutPicture ? ["Confirm", "Dismiss"] : DATA.kind === "suspects" ? ["Change", "Keep"] : ["Accept", "Reject"];
   return el("section.panel",
     el("div", el("p.small.soft", card.name), card.title && el("h3", { dir: "auto" }, card.title)),
     el("div.suggestion",
-      !aboutPicture && el("div.spread", el("h4", DATA.kind === "boxes" ? "Box" : card.column), badge(card.status, card.confident ? "good" : "doubt")),
-      el("h2", { dir: "auto" }, card.old && [el("del", card.old), " → "], aboutPicture ? card.status : card.value || "No suggestion"),
-      el("p", meter(card.confidence), ` ${percent(card.confidence)} `, el("span.soft", DATA.kind === "boxes" ? "score" : "confidence")),
+      !aboutPicture && el("div.spread", el("span.field", DATA.kind === "boxes" ? "Box" : heading(card.column)), badge(card.status, card.confident ? "good" : "doubt")),
+      el("h2", { dir: "auto" }, card.old && [el("del", card.old), " →\u00a0"], aboutPicture ? card.status : card.value || "No suggestion"),
+      el("p", meter(card.confidence), ` ${percent(card.confidence)} `, el("span.soft", { boxes: "score", suspects: "likely to be a mistake" }[DATA.kind] ?? "confidence")),
       card.reason && el("p.reason.small", card.reason),
       standingOf(card),
       el("div.actions",
@@ -129,7 +130,7 @@ function panel(card) {
           el("span", { dir: "auto" }, value), TONES[state] && badge(capital(state), TONES[state]), el("span.number.soft", percent(confidence))))),
     card.cells.length > 0 && el("div", el("h4", "In the catalogue", card.cells[0][2] && el("mark", "supports the suggestion")),
       el("dl.facts.small", card.cells.map(([column, cell, supports]) =>
-        [el("dt", column), el("dd", { dir: "auto" }, supports ? el("mark", cell) : cell)]))));
+        [el("dt", heading(column)), el("dd", { dir: "auto" }, supports ? el("mark", cell) : cell)]))));
 }
 
 // The editor lives outside the view, so that redrawing the view never takes the keyboard from it.
