@@ -61,7 +61,7 @@ def read_guesses(listing: Path) -> list[Guess]:
 
 
 def read_labels(path: Path, images: Iterable[str], column: str | None = None) -> dict[str, tuple[str, ...]]:
-    """The labels of those `images` that the table lists. It needs no headings: file names show which column is which."""
+    """The labels of those `images` that the table lists. It needs no headings: the file names show their column."""
     find = _Finder(images)
     lines = read_lines(path)
     columns = list(zip_longest(*lines, fillvalue=""))

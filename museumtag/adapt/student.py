@@ -1,5 +1,6 @@
 """InfoMSD's student: the picture tower with a few learned prompt tokens, its LayerNorms and a linear head."""
 
+import math
 from collections.abc import Mapping
 
 import torch
@@ -42,7 +43,9 @@ class Student(nn.Module):
         self.first_block = first_block
         self.tower: PictureTower = backbone.new_tower()
         self.tower.require_blocks()
-        drawn = torch.empty(prompts, token_shape(self.tower, backbone.side)[1]).uniform_(-_PROMPT_SIZE, _PROMPT_SIZE)
+        count, width = token_shape(self.tower, backbone.side)
+        self.leading = count - math.isqrt(count) ** 2
+        drawn = torch.empty(prompts, width).uniform_(-_PROMPT_SIZE, _PROMPT_SIZE)
         self.prompts = nn.Parameter(drawn.to(backbone.machine.device))
         passed = (*_STEM_NORMS, *(f"blocks.{block}." for block in range(first_block))) if first_block else ()
         for name, layer in self.tower.named_modules():
@@ -54,7 +57,9 @@ class Student(nn.Module):
         tokens = inputs if self.first_block else self.tower.stem(inputs)
         tokens = tokens.to(self.prompts)
         prompts = self.prompts.expand(len(tokens), -1, -1)
-        return self.tower.finish(torch.cat([tokens[:, :1], prompts, tokens[:, 1:]], 1), self.first_block)
+        # The prompts go between the class token, if there is one, and the patches.
+        tokens = torch.cat([tokens[:, : self.leading], prompts, tokens[:, self.leading :]], 1)
+        return self.tower.finish(tokens, self.first_block)
 
     def learned(self) -> dict[str, Tensor]:
         return {name: each.detach().cpu().clone() for name, each in self.named_parameters() if each.requires_grad}

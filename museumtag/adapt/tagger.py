@@ -62,7 +62,7 @@ class Tagger:
             plain = torch.from_numpy(embed_pictures(self.backbone, pictures).vectors)
             return Seen(plain, plain)
         key = fingerprint(self.first_block, *(self.learned[name].numpy() for name in sorted(self.learned)))
-        encoder = Encoder(self._encode_both, f"-student-{key}", (2 * self.backbone.width,))
+        encoder = Encoder(self.encode_both, f"-student-{key}", (2 * self.backbone.width,))
         return Seen(*torch.from_numpy(embed_pictures(self.backbone, pictures, encoder=encoder).vectors).chunk(2, 1))
 
     def read_tokens(self, tokens: Tensor, rows: Tensor) -> Tensor:
@@ -78,8 +78,8 @@ class Tagger:
     def logits(self, seen: Seen) -> Tensor:
         return self.head(seen.own).detach()
 
-    def _encode_both(self, pixels: Tensor) -> Tensor:
-        """The blocks that the student shares with the backbone run once."""
+    def encode_both(self, pixels: Tensor) -> Tensor:
+        """The backbone's and the student's embeddings, side by side. The blocks that they share run once."""
         tower = self.backbone.tower
         tokens = tower.through(tower.stem(pixels), 0, self.first_block)
         own = self.student(tokens if self.first_block else pixels)

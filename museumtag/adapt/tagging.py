@@ -12,12 +12,13 @@ from museumtag.adapt.tagger import Seen, Tagger
 from museumtag.errors import MuseumtagError
 from museumtag.images.picture import Picture
 
-THRESHOLD = 0.7
 CHOICES = 5
 UNREADABLE, NO_CLASS, DOUBTFUL = "the picture cannot be read", "none of the classes fits", "too doubtful"
 # A class fits if it beats all but a few everyday words, since some of those will also be true of the picture.
 _EVERYDAY_RANK = 3
 _MOST_TAGS = 4
+# A further tag must match the best everyday word, which may be its own name.
+_SECOND_LEAD = -0.25
 _PICTURES_AT_ONCE = 1024
 
 
@@ -43,11 +44,11 @@ class Tag:
 
 @dataclass(frozen=True)
 class Policy:
-    threshold: float = THRESHOLD
+    threshold: float = 0.7
     multi: bool = False
 
 
-def tag_pictures(tagger: Tagger, pictures: Sequence[Picture], policy: Policy = Policy()) -> list[Tag]:  # noqa: B008
+def tag_pictures(tagger: Tagger, pictures: Sequence[Picture], policy: Policy = Policy()) -> list[Tag]:
     """A tag for each picture. None depends on which other pictures are given."""
     return judge(tagger, pictures, tagger.look(pictures), policy)
 
@@ -114,6 +115,3 @@ def _several(plain: Tensor, chosen: Tensor, wording: Wording, scale: float) -> T
         going &= lead > _SECOND_LEAD
         chosen = torch.cat([chosen, torch.where(going, best, -1)[:, None]], 1)
     return chosen
-
-
-_SECOND_LEAD = 0.5
