@@ -30,6 +30,6 @@ def command(**given: Any) -> None:
         if not is_main_process():
             return
         write_audit_run(run, collection, audit, given)
-    counts = Counter(suspect.kind for suspect in audit.suspects)
+    counts = Counter[str](suspect.kind for suspect in audit.suspects)
     show_table(("To look at", "Lines"), [(words, counts[kind]) for kind, words in SUSPICIONS.items()])
     say(f"Report: {run.folder / 'report.html'}")

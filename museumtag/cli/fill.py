@@ -19,6 +19,7 @@ def command(**given: Any) -> None:
 
     Writes a filled copy, suggestions.csv, report.html and run.json. The catalogue itself is never changed.
     """
+    from museumtag.catalog.decisions import read_decisions
     from museumtag.catalog.vocabulary import Denied, read_denied
     from museumtag.cli.console import say
     from museumtag.runs import is_main_process
@@ -31,7 +32,9 @@ def command(**given: Any) -> None:
         from museumtag.report.fill_run import write_fill_run
 
         denied = read_denied(given["deny"]) if given["deny"] else Denied()
-        policy = Policy(given["precision"], denied, given["replace_unknown"])
+        decisions = read_decisions(run.folder)
+        rejected = {(each.id, each.column, each.seen) for each in decisions if each.id and each.state == "rejected"}
+        policy = Policy(given["precision"], denied, given["replace_unknown"], rejected)
         choices = fill_options.given_choices(given)
         filling = fill_catalog(
             collection, choices, policy, given["backbone"], given["model"], given["device"], given["seed"], run.work

@@ -12,6 +12,12 @@ if TYPE_CHECKING:
     from museumtag.fill.study import Choices
     from museumtag.fill.suggestions import ColumnSummary
 
+
+def _vocabulary_files(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> list[tuple[str, str]]:
+    pairs = options.pairs(ctx, option, given)
+    return [(column, str(Path(str(options.FILE.convert(file, option, ctx))).resolve())) for column, file in pairs]
+
+
 learning = options.together(
     options.collection,
     click.option(
@@ -27,7 +33,7 @@ learning = options.together(
         "--vocabulary",
         metavar="COLUMN=FILE",
         multiple=True,
-        callback=options.pairs,
+        callback=_vocabulary_files,
         help="The only terms allowed in a column. Repeatable.",
     ),
     click.option(

@@ -46,8 +46,8 @@ def plan_layout(records: Records, targets: list[Target]) -> Layout:
     others = [name for name in fullest if name not in wanted]
     slots = {name: slot for slot, name in enumerate(wanted)}
     slots |= {name: len(wanted) + rank % _CONTEXT_SLOTS for rank, name in enumerate(others)}
-    codes = [place * BUCKETS + records.tokens[name].indices.astype(np.int64) for place, name in enumerate(columns)]
-    codes, counts = np.unique(np.concatenate(codes), return_counts=True)
+    used = [place * BUCKETS + records.tokens[name].indices.astype(np.int64) for place, name in enumerate(columns)]
+    codes, counts = np.unique(np.concatenate(used), return_counts=True)
     # A word that only one record has teaches nothing about any other.
     tokens = np.sort(codes[np.argsort(-counts, kind="stable")[: int(np.clip((counts > 1).sum(), 1, _MOST_TOKENS))]])
     return Layout(

@@ -61,8 +61,7 @@ class Committee:
             for number, member in enumerate(self.members):
                 if len(asked := some[votes[number, some] > 0]):
                     record = cases.record[asked]
-                    pictures = self.pictures_for(number, records, record)
-                    pictures = torch.from_numpy(pictures * ~cases.blind[asked, None])
+                    pictures = torch.from_numpy(self.pictures_for(number, records, record) * ~cases.blind[asked, None])
                     states, centred = member(
                         pictures, bags_of(bags, record, self.layout), torch.from_numpy(~hidden[asked])
                     )

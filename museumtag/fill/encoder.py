@@ -63,14 +63,14 @@ def weights_of(tail: PictureTower) -> Tuned:
 
 def tuned_vectors(collection: Collection, backbone: Backbone, tuned: Sequence[Tuned], blocks: int) -> np.ndarray:
     """[record, encoder, width]. The frozen blocks run once for all the encoders."""
-    machine, tails = backbone.machine, []
+    tails: list[PictureTower] = []
 
     def encode(pixels: Tensor) -> Tensor:
         if not tails:  # nothing is loaded when every picture is in the cache
             for weights in tuned:
                 tail = new_tail(backbone, blocks).requires_grad_(False)
                 tail.blocks.load_state_dict(weights, strict=bool(weights))
-                tails.append(tail.freeze(machine.dtype, False, backbone.side))
+                tails.append(tail.freeze(backbone.machine.dtype, False, backbone.side))
         tokens = _frozen_part(backbone, blocks)(pixels)
         return torch.stack([tail.finish(tokens) for tail in tails], dim=1)
 

@@ -1,18 +1,20 @@
 """`fill`: a suggestion for every blank of the target columns."""
 
+from collections import Counter
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
+from museumtag.catalog.vocabulary import Denied
 from museumtag.catalog.write import unwritable
 from museumtag.files import fingerprint
 from museumtag.fill.committee import Committee
 from museumtag.fill.later_export import study_with_model
-from museumtag.fill.predict import Question, predict, remembered
+from museumtag.fill.predict import Predictions, Question, predict, remembered
 from museumtag.fill.stored import load_fill_model
 from museumtag.fill.study import Choices, Study, study_collection
 from museumtag.fill.suggestions import ColumnSummary, Objection, Suggestion
@@ -22,6 +24,7 @@ from museumtag.models.machine import choose_machine
 from museumtag.models.saved import load_model
 
 ATTRIBUTION = "attributions are left for a person to decide"
+REJECTED = "rejected in an earlier review"
 DENIED = "on the list of terms never to write"
 
 
@@ -30,8 +33,9 @@ class Policy:
     """What may be written."""
 
     precision: float = 0.9
-    denied: Container[str] = frozenset()
+    denied: Denied = field(default_factory=Denied)
     replace_unknown: bool = False  # treat `unknown`, `n.d.` and the like as blanks
+    rejected: Container[tuple[str, str, str]] = frozenset()  # identifier, column and value that a person turned down
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,7 @@ def fill_catalog(
         study.backbone.key,
         lambda: predict(study, lambda: committee or train_committee(study, machine, seed, work), question, machine),
     )
+    suggestions, summary = _without_rejected(collection, suggestions, summary, policy)
     return Filling(suggestions, summary, policy.precision, study.backbone.describe() | saved_as, study.lots.basis)
 
 
@@ -82,6 +87,21 @@ def ask(collection: Collection, study: Study, policy: Policy, named: bool, seed:
     return Question(
         blanks, {name: _objection(collection, name, named, policy) for name in blanks}, policy.precision, seed
     )
+
+
+def _without_rejected(
+    collection: Collection, suggestions: list[Suggestion], summary: list[ColumnSummary], policy: Policy
+) -> Predictions:
+    suggestions = [
+        replace(each, reason=REJECTED)
+        if (collection.ids[each.record], each.column, each.value) in policy.rejected
+        else each
+        for each in suggestions
+    ]
+    filled = Counter(each.column for each in suggestions if not each.reason)
+    return suggestions, [
+        replace(each, filled=filled[each.column], withheld=each.blanks - filled[each.column]) for each in summary
+    ]
 
 
 def _blanks(collection: Collection, target: Target, policy: Policy) -> np.ndarray:

@@ -14,6 +14,7 @@ from museumtag.fill.sparse_rows import Rows, best_of_dense
 from museumtag.fill.targets import Target
 
 _RIDGE = 0.1
+_ROUNDING = 2e-7  # keeps the kernel of a very wide, repetitive catalogue solvable in float32
 _NEAREST = 12
 _PEERS = 30
 _KEPT_SCORES = 20
@@ -82,7 +83,8 @@ class Lookalikes:
         members = np.concatenate([known, record[~is_trial]])
         kernel, own = self._kernel(members, len(known), cases.views[cases.view[some[0]]], cases.blind[some[0]])
         square = kernel[: len(known)]
-        square.diagonal().copy_(own[: len(known)] + _RIDGE)
+        own += _RIDGE + _ROUNDING * own[: len(known)].sum()
+        square.diagonal().copy_(own[: len(known)])
         inverse = torch.cholesky_inverse(torch.linalg.cholesky(square))
         values = np.unique(target.labels[known].indices)
         truth = torch.from_numpy(target.labels[known][:, values].toarray()).to(self.device)
@@ -93,7 +95,7 @@ class Lookalikes:
         scores, variance = truth.new_empty(len(some), len(values)), truth.new_empty(len(some))
         blank = alike[~is_trial]
         scores[~is_trial] = blank @ weights
-        variance[~is_trial] = own[len(known) :] + _RIDGE - (blank @ inverse * blank).sum(1)
+        variance[~is_trial] = own[len(known) :] - (blank @ inverse * blank).sum(1)
         trial = at[is_trial]
         variance[is_trial] = 1 / inverse.diagonal()[trial]
         scores[is_trial] = truth[trial] - weights[trial] * variance[is_trial, None]
@@ -109,7 +111,7 @@ class Lookalikes:
 
         best = best_of_dense(scores, _KEPT_SCORES)
         found = Rows((best.data, values[best.indices], best.indptr), (len(some), target.labels.shape[1]))
-        return found, (variance / (own[at] + _RIDGE)).cpu().numpy(), _closest(alike, known, _NEAREST)
+        return found, (variance / own[at]).cpu().numpy(), _closest(alike, known, _NEAREST)
 
     def _kernel(self, members: np.ndarray, first: int, hidden: np.ndarray, blind: bool) -> tuple[Tensor, Tensor]:
         """The likeness of `members` to the first few of them, and of each to itself: P + C/2 + PC/2."""
@@ -127,7 +129,8 @@ class Lookalikes:
     def _lot_means(self, scores: Rows, cases: Cases) -> Rows:
         """The objects of a lot tend to share a value, so each hears what the others look like."""
         lots = (self.lots[cases.record] * 2 + cases.is_trial) * 4 * len(cases.views) + cases.situation
-        _, group, sizes = np.unique(np.where(cases.lone, lots, -1 - np.arange(len(cases))), False, True, True)
+        group = np.unique(np.where(cases.lone, lots, -1 - np.arange(len(cases))), return_inverse=True)[1]
+        sizes = np.bincount(group)
         means = Rows((1 / sizes[group].astype(np.float32), (group, np.arange(len(cases))))) @ scores
         means.data[means.data < 0.01] = 0
         means.eliminate_zeros()

@@ -59,6 +59,8 @@ def form_opinions(
     for place, (target, cases) in enumerate(asked):
         found = evidence[place]
         order = np.argsort(-chances[place] + (found.candidates < 0), axis=1, kind="stable")
-        ranked = (np.take_along_axis(each, order, 1) for each in (found.candidates, chances[place], found.truth))
-        opinions.append(Opinion(target, cases, *ranked, *resemblances[place]))
+        values, likelihoods, truth = (
+            np.take_along_axis(each, order, 1) for each in (found.candidates, chances[place], found.truth)
+        )
+        opinions.append(Opinion(target, cases, values, likelihoods, truth, *resemblances[place]))
     return opinions

@@ -19,6 +19,7 @@ class Answers:
     chosen: np.ndarray  # [case, k]: which candidates make up the answer
     right: np.ndarray  # for trials
     confidence: np.ndarray
+    chances: np.ndarray  # [case, k]: each candidate's, on the same scale as the confidence
 
 
 @dataclass(frozen=True)
@@ -41,12 +42,12 @@ def choose_answers(opinion: Opinion, precision: float) -> Answers:
     chosen &= opinion.candidates >= 0
     right = (opinion.truth | ~chosen).all(axis=1) & chosen.any(axis=1)
     raw = np.where(chosen, chances, 1).prod(axis=1) * chosen.any(axis=1)
-    confidence = raw.copy()
+    calibrated = np.column_stack([raw, chances])
     for lone in np.unique(opinion.cases.lone):
         some = opinion.cases.lone == lone
         trials = some & opinion.cases.is_trial
-        confidence[some] = _recalibrated(raw[some], raw[trials], right[trials])
-    return Answers(chosen, right, confidence)
+        calibrated[some] = _recalibrated(calibrated[some], raw[trials], right[trials])
+    return Answers(chosen, right, calibrated[:, 0], calibrated[:, 1:])
 
 
 def least_confidence(precision: float) -> float:
@@ -102,7 +103,7 @@ def _recalibrated(raw: np.ndarray, trials: np.ndarray, right: np.ndarray) -> np.
     """Platt scaling, held towards no change when the trials are few."""
 
     def inputs(chances: np.ndarray) -> np.ndarray:
-        return np.stack([logit(chances.astype(float).clip(1e-4, 1 - 1e-4)), np.ones(len(chances))], axis=1)
+        return np.stack([logit(chances.astype(float).clip(1e-4, 1 - 1e-4)), np.ones(chances.shape)], axis=-1)
 
     seen, unchanged, stiffness = inputs(trials), np.array([1.0, 0.0]), np.diag([20.0, 2.0])
     # The curvature's upper bound makes each step an improvement, however the trials fell.

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
+from typing import TypeAlias
 
 import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 
-Rows = sparse.csr_array
+Rows: TypeAlias = sparse.csr_array
 
 
 def from_lists(lists: Sequence[Collection[int]], width: int) -> Rows:

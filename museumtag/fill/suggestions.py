@@ -79,7 +79,7 @@ def suggest(
             support[place],
             " ".join(filter(None, map(target.values.uris.get, opinion.candidates[case, answers.chosen[case]]))),
         )
-        for place, case in enumerate(blanks)
+        for place, case in enumerate(blanks.tolist())
     ]
     filled = int(verdict.sure[blanks].sum())
     withheld = [reason for reason in reasons[blanks] if reason]
@@ -90,8 +90,10 @@ def suggest(
 
 
 def alternatives(opinion: Opinion, answers: Answers, case: int) -> list[tuple[str, float]]:
-    others = zip(opinion.candidates[case].tolist(), opinion.chances[case].tolist(), answers.chosen[case].tolist())
-    listed = [(value, chance) for value, chance, is_chosen in others if not is_chosen and value >= 0][:_SHOWN]
+    others = zip(opinion.candidates[case].tolist(), answers.chances[case].tolist(), answers.chosen[case].tolist())
+    listed = [
+        (value, chance) for value, chance, is_chosen in others if not is_chosen and value >= 0 and chance >= 0.005
+    ][:_SHOWN]
     return [(opinion.target.values.join([value]), round(chance, 3)) for value, chance in listed]
 
 

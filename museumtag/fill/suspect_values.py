@@ -27,24 +27,28 @@ _MOST_DECOYS = 10_000
 
 def doubtful_values(study: Study, opinion: Opinion, cells: Sequence[str], seed: int) -> Iterator[Suspect]:
     target, record = opinion.target, opinion.cases.record
-    labels, cases, random = target.labels[record], np.arange(len(record)), np.random.default_rng(seed)
-    # A cell is judged by its best supported value.
+    cases, random = np.arange(len(record)), np.random.default_rng(seed)
     first = np.array([target.values.cells[each][0] for each in record])
-    supported = np.take_along_axis(opinion.candidates, opinion.truth.argmax(axis=1)[:, None], 1)[:, 0]
-    current = np.where(opinion.truth.any(axis=1), supported, first)
+
+    def fit_of(takers: np.ndarray, donors: np.ndarray) -> np.ndarray:
+        """How well the cells of `donors` suit the cases `takers`, judged by their best supported value."""
+        candidates = opinion.candidates[takers]
+        held = look_up(target.labels[record[donors]], candidates) > 0
+        values = np.where(held.any(axis=1), candidates[np.arange(len(takers)), held.argmax(axis=1)], first[donors])
+        return _fit_of(study, opinion, takers, values, is_own=takers is donors)
 
     # A slip may land on a usual value or on any value at all.
-    donors = random.integers(len(record), size=min(4 * len(record), _MOST_DECOYS))
-    takers = random.integers(len(record), size=len(donors))
-    decoys = np.where(random.random(len(donors)) < 0.5, first[donors], random.choice(np.unique(first), len(donors)))
-    wrong = look_up(labels[takers], decoys[:, None])[:, 0] == 0
-    real = _fit_of(study, opinion, cases, current, is_own=True)
-    chance = chance_of_mistake(real, _fit_of(study, opinion, takers[wrong], decoys[wrong], is_own=False))
-
+    takers, usual = random.choice(cases, (2, min(4 * len(cases), _MOST_DECOYS)))
+    anything = random.choice(np.unique(first, return_index=True)[1], len(takers))
+    donors = np.where(random.random(len(takers)) < 0.5, usual, anything)
+    wrong = first[donors] != first[takers]
     answers = choose_answers(opinion, 0.9)
+    chance = chance_of_mistake(fit_of(cases, cases), fit_of(takers[wrong], donors[wrong]))
+    # However odd a value looks, we are less sure that it is wrong when we cannot say what would be right.
+    chance *= (1 + answers.confidence) / 2
     listed = np.flatnonzero((chance >= WORTH_A_LOOK) & ~answers.right & answers.chosen.any(axis=1))
     values = opinion.candidates[listed, answers.chosen[listed].argmax(axis=1)]
-    for case, lookalikes in zip(listed, lookalikes_holding(opinion, listed, values, study.records.placed)):
+    for case, lookalikes in zip(listed.tolist(), lookalikes_holding(opinion, listed, values, study.records.placed)):
         value = target.values.join(opinion.candidates[case, answers.chosen[case]].tolist())
         if target.years and _overlap(cells[record[case]], value):
             continue
@@ -79,7 +83,7 @@ def _fit_of(study: Study, opinion: Opinion, cases: np.ndarray, values: np.ndarra
     pictures = records.centred[record]
     usual_picture = unit((target.labels.T @ records.centred)[values] - is_own * pictures)
     meanings = study.meanings[target.name]
-    expected = unit(sum(chances[:, [place]] * meanings[candidates[:, place]] for place in range(3)))
+    expected = unit(np.einsum("ck,ckw->cw", chances[:, :3], meanings[candidates[:, :3]]))
     shared = np.zeros(len(cases))
     for name, weighted in zip(records.tokens, records.weighted):
         if name != target.name:

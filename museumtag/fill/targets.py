@@ -61,7 +61,8 @@ def trusted_cells(collection: Collection) -> dict[str, list[str]]:
 
 def default_columns(collection: Collection, cells: Mapping[str, Sequence[str]]) -> list[str]:
     """The descriptive, date and attribution columns that have enough known cells, or a drop-down list."""
-    chosen, thin = [], []
+    chosen: list[str] = []
+    thin: list[str] = []
     for column in collection.catalog.columns:
         if collection.roles[column.name].role in CATALOGUED:
             known = sum(count for cell, count in Counter(cells[column.name]).items() if not is_placeholder(cell))

@@ -81,6 +81,6 @@ def _stamp(picture: Picture) -> str:
 def _hash(picture: Picture) -> str:
     try:
         with picture.open() as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()[:32]  # type: ignore[call-overload]
     except OSError:
         return ""

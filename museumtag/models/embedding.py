@@ -79,10 +79,14 @@ def embed_pictures(
         for positions, vectors in encode_pictures(backbone, wanted, encode, "Looking at the pictures", fit):
             yield [missing[position] for position in positions], vectors
 
-    name = f"pictures-{backbone.key}-{fit or backbone.fit}{encoder.key if encoder else ''}"
+    name = cache_name(backbone, fit) + (encoder.key if encoder else "")
     return Embedded(
         *_cached(name, keys, compute, encoder.shape if encoder else (backbone.width,), backbone.machine), keys
     )
+
+
+def cache_name(backbone: Backbone, fit: Fit | None) -> str:
+    return f"pictures-{backbone.key}-{fit or backbone.fit}"
 
 
 def embed_texts(backbone: Backbone, texts: Sequence[str]) -> np.ndarray:

@@ -23,6 +23,8 @@ def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
 class Block(nn.Module):
     """A pre-norm transformer block made of the pretrained block's own layers."""
 
+    qkv: Any  # like the other linear layers, it may be replaced by an 8-bit one
+
     def __init__(self, block: Any) -> None:
         super().__init__()
         attn, mlp = block.attn, block.mlp

@@ -80,7 +80,6 @@ def test_the_same_training(runs, job):
     one, two = (weights(runs[0] / name / job / "model") for name in ("one", "two"))
     assert one.keys() == two.keys()
     gaps = torch.cat([(one[name].double() - two[name].double()).abs().flatten() for name in one])
-    print(job, gaps.max(), gaps.mean(), (gaps > 1e-4).double().mean())
     # Adam takes a full step on a gradient that is all rounding error, so a few weights may part.
     assert (gaps > 1e-4).double().mean() < 0.01
 

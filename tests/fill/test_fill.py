@@ -5,8 +5,9 @@ import random
 import pytest
 
 from museumtag.catalog.dates import parse_period
+from museumtag.catalog.decisions import Decision, DecisionLog
 from museumtag.files import read_listing
-from museumtag.fill.job import ATTRIBUTION, DENIED
+from museumtag.fill.job import ATTRIBUTION, DENIED, REJECTED
 from museumtag.fill.suggestions import INAPPLICABLE, THIN
 
 DESCRIPTIVE = ("Object type", "Material", "Subject", "Date", "Maker")
@@ -224,3 +225,15 @@ def test_real_weights_fill_the_example(example, cli, tmp_path):
     right = [line["value"] == answers[line["row"], line["column"]] for line in plain if line["status"] == "filled"]
     assert len(right) >= 0.8 * len(plain)
     assert sum(right) >= 0.9 * len(right)
+
+
+def test_a_rerun_does_not_write_what_a_person_rejected(filled, run, lines):
+    first = lines(filled, status="filled")[0]
+    (filled.folder / "reviewed").mkdir()
+    decision = Decision(first["id"], "", first["column"], "rejected", first["value"], "")
+    log = DecisionLog(filled.folder / "reviewed")
+    with log.held():
+        log.append([decision])
+    run(filled, "fill", out="reviewed")
+    assert lines(filled, out="reviewed", status="filled") == lines(filled, status="filled")[1:]
+    assert [line["row"] for line in lines(filled, out="reviewed", reason=REJECTED)] == [first["row"]]
