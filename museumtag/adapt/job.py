@@ -11,6 +11,7 @@ from torch import Tensor
 
 from museumtag import progress
 from museumtag.adapt import guard
+from museumtag.adapt.calibration import tempered
 from museumtag.adapt.distil import train_on_text, train_student
 from museumtag.adapt.guard import Evidence
 from museumtag.adapt.neighbours import Neighbours
@@ -94,6 +95,8 @@ def adapt(zero_shot: Tagger, pictures: Sequence[Picture], settings: Settings, wo
         lesson, own = _as_in_the_paper(zero_shot, study, recipe, work)
     else:
         lesson, own = _guarded(zero_shot, study, recipe, work)
+        head = tempered(lesson.tagger.head, own, zero_shot.head(study.plain[: len(own)]))
+        lesson = replace(lesson, tagger=replace(lesson.tagger, head=head))
 
     # Only the pictures that this tagger has not met yet go through it.
     met, tried = study.keys[: len(own)], set(order) - set(study.keys[len(own) :])

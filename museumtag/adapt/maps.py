@@ -29,7 +29,8 @@ def draw_maps(adaptation: Adaptation, seed: int) -> Maps | None:
     seen, zero_shot, tagger = adaptation.seen[rows], adaptation.zero_shot, adaptation.lesson.tagger
     with progress.stage("Drawing the maps"):
         before = _lay_out(zero_shot.head(seen.plain).detach(), seed)
-        return Maps(rows.tolist(), before, before if tagger is zero_shot else _lay_out(tagger.logits(seen), seed))
+        after = before if tagger.kind == zero_shot.kind else _lay_out(tagger.logits(seen), seed)
+    return Maps(rows.tolist(), before, after)
 
 
 def _lay_out(logits: Tensor, seed: int) -> np.ndarray:

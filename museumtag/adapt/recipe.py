@@ -12,7 +12,7 @@ from museumtag.models.machine import Machine
 from museumtag.models.training import Schedule
 
 MOST_PICTURES = 20_000  # to learn from; the rest of a larger collection is only tagged
-CPU_MINUTES, GPU_MINUTES = 1.0, 5.0
+CPU_MINUTES, GPU_MINUTES = 0.5, 5.0
 _MOST_TOKEN_BYTES = 1.1e9
 _PROMPTS, _BATCH, _MOST_EPOCHS = 4, 128, 10
 _KEPT_TOKENS = 0.5

@@ -21,7 +21,7 @@ from museumtag.cli import options, tag_options
 @click.option(
     "--minutes",
     type=click.FloatRange(0, 10_000),
-    help="About how long the student trains; 0 for no student.  [default: 1 on a CPU, 5 on a GPU]",
+    help="About how long the student trains; 0 for no student.  [default: 0.5 on a CPU, 5 on a GPU]",
 )
 @click.option(
     "--blocks",

@@ -31,19 +31,23 @@ def write_tagged_copy(
     name, records = (column.name, column.blanks()) if column else (name, list(range(len(catalog))))
     joiner = (read_values(column.cells).joiner if column else "") or "; "
     tagged = {tag.picture: tag for tag in tags if tag.given}
-    changes, refused = [], {}
+    changes, refused, disputed = [], {}, 0
     for record in records:
-        # Views of one object may differ. The first that is tagged, usually the main one, speaks for the row.
-        views = [tagged[picture] for picture in collection.pictures[record] if picture in tagged][
-            : None if multi else 1
-        ]
-        value = joiner.join(dict.fromkeys(labels[each] for tag in views for each in tag.given))
-        if reason := unwritable(catalog, value):
+        views = [tagged[picture] for picture in collection.pictures[record] if picture in tagged]
+        values = dict.fromkeys(labels[each] for tag in views for each in tag.given)
+        value = joiner.join(values)
+        if len(values) > 1 and not multi:
+            disputed += 1
+        elif reason := unwritable(catalog, value):
             refused[value] = reason
         elif views:
             confidence, date = min(tag.confidence for tag in views), run.started.date().isoformat()
             row, identifier = catalog.rows[record], collection.ids[record]
             changes.append(Change(row, name, value, confidence, model, date, "unreviewed", identifier))
+    if disputed:
+        progress.note(
+            f"Rows left blank because their pictures got different tags: {disputed:,}. --multi writes them all."
+        )
     for value, reason in list(refused.items())[:3]:
         progress.note(f"{value!r} is not written in the copy: {reason}. Save the catalogue as .xlsx to have it.")
     copy = copy_name(catalog, "tagged")

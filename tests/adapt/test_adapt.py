@@ -6,6 +6,7 @@ from safetensors.torch import load_file
 
 from museumtag.adapt import distil, guard, job, maps
 from museumtag.models import training
+from tests.conftest import random_backbone
 
 
 @pytest.fixture(autouse=True)
@@ -14,13 +15,20 @@ def quick(monkeypatch):
     monkeypatch.setattr(maps, "_MOST_POINTS", 12)
 
 
+@pytest.fixture
+def tiny_patch14(tmp_path_factory):
+    """Shaped like ViT-L/14: an odd patch size, and tokens wider than the embedding."""
+    vision = {"image_size": 56, "layers": 3, "width": 96, "head_width": 32, "patch_size": 14}
+    return random_backbone(tmp_path_factory.mktemp("tiny-patch14"), vision)
+
+
 def outcome(tags):
     return {name: (line["label"], pytest.approx(float(line["confidence"]), abs=0.02)) for name, line in tags.items()}
 
 
 @pytest.mark.parametrize(
     ("folder", "options"),
-    [("tiny_backbone", ("--blocks", 1)), ("tiny_siglip", ("--blocks", 2)), ("tiny_backbone", ("--recipe", "paper"))],
+    [("tiny_patch14", ("--blocks", 1)), ("tiny_siglip", ("--blocks", 2)), ("tiny_backbone", ("--recipe", "paper"))],
 )
 def test_a_saved_student_tags_a_lone_picture_as_adapt_did(request, tagging, few, tmp_path, unguarded, folder, options):
     tags, record = tagging("adapt", tmp_path / "run", *options, backbone=request.getfixturevalue(folder))

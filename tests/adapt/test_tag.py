@@ -1,5 +1,7 @@
 import csv
 import shutil
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -11,12 +13,15 @@ from lxml import etree
 from museumtag.adapt.classes import Wording
 from museumtag.adapt.student import Head
 from museumtag.adapt.tagger import Seen, Tagger
-from museumtag.adapt.tagging import DOUBTFUL, NO_CLASS, Policy, judge
+from museumtag.adapt.tagging import DOUBTFUL, NO_CLASS, Policy, Tag, judge
 from museumtag.catalog.changes import read_changes
+from museumtag.catalog.collection import Reading, open_collection
 from museumtag.catalog.read import read_catalog
 from museumtag.catalog.values import Term
 from museumtag.files import sha256
 from museumtag.images.picture import Picture
+from museumtag.report.tag_exports import write_tagged_copy
+from museumtag.runs import Run
 
 ALL = ("--threshold", 0)
 
@@ -80,6 +85,17 @@ def test_known_cells_stay_and_excluded_rows_are_never_seen(tagging, few, tmp_pat
     assert len(list((tmp_path / "run/report_pictures").iterdir())) == 2
     copy = read_catalog(tmp_path / "run/list.tagged.csv")
     assert list(copy.column(record["options"]["column"]).cells) == ["urn", tags[names[1]]["label"], ""]
+
+
+def test_views_that_disagree_leave_the_cell_blank_unless_several_tags_are_allowed(example, tmp_path):
+    collection = open_collection(example / "catalog.csv", Reading(images=example / "images"))
+    front, back = collection.pictures[0][0], collection.pictures[1][0]
+    collection = replace(collection, pictures=[(front, back), *[()] * (len(collection.catalog) - 1)])
+    tags = [Tag(front, ((0, 0.9),), "", (0,)), Tag(back, ((1, 0.8),), "", (1,))]
+    for multi, expected in [(False, []), (True, [("vase; jug", 0.8)])]:
+        run = Run(tmp_path / str(multi), "tag", datetime.now())
+        write_tagged_copy(run, collection, "Tags", ["vase", "jug"], tags, multi, "a model")
+        assert [(each.value, each.confidence) for each, _ in read_changes(run.output("catalog.tagged.csv"))] == expected
 
 
 def test_unsure_pictures_are_written_nowhere(tagging, example, tmp_path):

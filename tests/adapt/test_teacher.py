@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from museumtag.adapt import guard
+from museumtag.adapt.calibration import tempered
 from museumtag.adapt.guard import Evidence
 from museumtag.adapt.neighbours import Neighbours
 from museumtag.adapt.student import Head
@@ -40,6 +41,16 @@ def test_the_head_carries_the_gain_to_pictures_it_never_saw(clusters):
     old, new = pictures[::2], pictures[1::2]
     head = fit_head(old, Head(names), teach(old @ names.T, Neighbours(old, len(names))).beliefs)
     assert accuracy(head(new), truth[1::2]) > accuracy(new @ names.T, truth[1::2]) + 0.1
+
+
+def test_a_head_is_no_surer_than_it_agrees_with_zero_shot(clusters):
+    pictures, _, names = clusters([40] * 12)
+    scores, head = pictures @ names.T, Head(10 * names)
+    assert torch.equal(tempered(head, pictures, scores).weight, head.weight)
+    scores[:96] = scores[:96].roll(1, 1)
+    confidence, labels = tempered(head, pictures, scores)(pictures).detach().softmax(1).max(1)
+    assert float(confidence.mean()) == pytest.approx(0.8, abs=0.01)
+    assert torch.equal(labels, head(pictures).argmax(1))
 
 
 def test_identical_pictures_give_finite_beliefs():
