@@ -22,10 +22,12 @@ from safetensors.torch import load_file, save_file
 
 PACKAGES = "groundingdino-py==0.4.0 transformers==4.44.2 tokenizers<0.20 huggingface-hub<1 addict yapf requests urllib3"
 PHRASES = ["woman in a red kimono", "boat", "cherry blossom"]
-TOLERANCE = 1e-3
+TOLERANCE = 1e-4
 
 
 def run_reference(folder: Path, vocabulary: str) -> None:
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
     for name in ("cv2", "supervision", "pycocotools", "matplotlib"):  # imported for drawing only
         for part in ("", ".pyplot", ".collections", ".patches", ".mask"):
             sys.modules[name + part] = MagicMock()
@@ -34,7 +36,6 @@ def run_reference(folder: Path, vocabulary: str) -> None:
     from groundingdino.util import get_tokenlizer
     from groundingdino.util.inference import load_image
     from groundingdino.util.slconfig import SLConfig
-    from transformers import BertConfig, BertModel, BertTokenizerFast
 
     torch.manual_seed(0)
     settings = SLConfig.fromfile(str(Path(groundingdino.__path__[0], "config", "GroundingDINO_SwinT_OGC.py")))
@@ -50,6 +51,9 @@ def run_reference(folder: Path, vocabulary: str) -> None:
             parameter += torch.randn_like(parameter) * (0.1 if parameter.ndim == 1 else 0.005)
         # Keeps the scores off 0 and 1, where any two models agree.
         model.transformer.decoder.norm.weight *= 0.1
+        # Keeps the boxes wider than a pixel. Below a thousandth of the picture the two clamp them differently.
+        for parameter in model.bbox_embed[0].layers[-1].parameters():
+            parameter *= 0.1
         answer = model(load_image(str(folder / "picture.png"))[1][None], captions=[" . ".join(PHRASES) + " ."])
     torch.save({"model": {f"module.{name}": each for name, each in model.state_dict().items()}}, folder / "random.pth")
     save_file({"boxes": answer["pred_boxes"][0], "scores": answer["pred_logits"][0].sigmoid()}, folder / "answer")
@@ -79,7 +83,8 @@ def main() -> None:
         image = Image.fromarray(noise.numpy()).resize((700, 600))
         image.save(folder / "picture.png")
         python = reference_python(folder / "environment")
-        subprocess.run([python, "-W", "ignore", __file__, folder, locate("bert-vocabulary").folder], check=True)
+        command = [python, "-W", "ignore", __file__, folder, locate("bert-vocabulary").folder]
+        subprocess.run(command, check=True, env=os.environ | {"HF_HOME": name, "HF_HUB_CACHE": name})
         theirs = load_file(folder / "answer")
         engine = GroundingDino(choose_machine("cpu"), folder / "random.pth")
         corners, scores = engine.ask(image, next(engine.detector.prompts(PHRASES)), "")

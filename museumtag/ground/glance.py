@@ -21,7 +21,8 @@ _TILE_CORNERS = list(product((0, _TILE // 2, _TILE), repeat=2))
 _TEMPLATES = ("a picture of {}.", "a detail of an artwork showing {}.")
 _PEOPLE = ("person", "man", "woman", "child")
 # Chosen for SigLIP2. Evidence is in cosines, beyond those of everyday words.
-_ENOUGH_EVIDENCE, _EVIDENCE_SCALE, _PERSON_LIKENESS = 0.05, 0.012, 0.03
+_ENOUGH_EVIDENCE, _EVIDENCE_SCALE = 0.05, 0.012
+_PERSON_LIKENESS, _SUBJECT_LIKENESS = 0.03, 0.055
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,14 @@ class Glance:
         """For each phrase, from 0 to 1. It counts as present above one half."""
         evidence = self.whole + (self.tiles.amax(0) + self.cells.topk(4, dim=0).values.mean(0)) / 2
         return ((evidence - _ENOUGH_EVIDENCE) / _EVIDENCE_SCALE).sigmoid()
+
+    def subject(self, are_people: Sequence[bool]) -> int | None:
+        """The thing that the picture is of, such as a photographed jug: no part is as like it as the whole is."""
+        fills = (self.whole > self.tiles.amax(0).clamp(min=_SUBJECT_LIKENESS)) & ~torch.tensor(are_people)
+        return int((self.whole * fills).argmax()) if fills.any() else None
+
+    def only(self, phrases: list[int]) -> "Glance":
+        return Glance(self.whole[phrases], self.tiles[:, phrases], self.cells[:, phrases])
 
 
 class Onlooker:

@@ -154,10 +154,10 @@ def _usual_kind(word: Word, capital_counts: bool) -> Kind:
         return Kind.NUMBER
     if lower in _ARTICLES and not (lower == "a" and word.end - word.start > 1):
         return Kind.ARTICLE
-    if not lower[0].isalpha() or lower in _AUXILIARIES or lower in WORDS["abbreviations"] or lower == "x":
-        return Kind.OTHER
     if lower in WORDS["honorifics"] or (len(lower) == 1 and word.text.isupper()):
         return Kind.NAME
+    if not lower[0].isalpha() or lower in _AUXILIARIES or lower in WORDS["abbreviations"] or lower == "x":
+        return Kind.OTHER
     if lower in WORDS["participles"] or lower in WORDS["resumes"]:
         return Kind.PARTICIPLE if lower.endswith(("ed", "ing", "t")) else Kind.OTHER
     last = lower.rpartition("-")[2]
@@ -184,6 +184,10 @@ def _kind_in_place(before: list[Word], word: Word, after: list[Word]) -> Kind:
     following = after[0].kind if after else Kind.OTHER
     opens_phrase = previous.kind in (Kind.ARTICLE, Kind.ADJECTIVE, Kind.NUMBER, Kind.POSSESSIVE)
     after_thing = previous.kind in (Kind.NOUN, Kind.NAME)
+    if previous.lower in WORDS["honorifics"] and word.text.istitle() and word.kind is not Kind.LINK:
+        return Kind.NAME
+    if word.kind is Kind.VERB and not before and (not after or after[0].text == ","):
+        return Kind.NOUN  # "Settle, with a box seat"
     if word.kind is Kind.VERB and (opens_phrase or (previous.kind is Kind.LINK and previous.lower != "to")):
         return Kind.NOUN
     if word.kind is Kind.NOUN:

@@ -52,7 +52,7 @@ def box_phrases(engine: Engine, described: Described, question: Question, size: 
             question,
             phrases=[question.phrases[place] for place in places],
             are_people=[question.are_people[place] for place in places],
-            glance=replace(question.glance, cells=question.glance.cells[:, places]),
+            glance=question.glance.only(places),
         )
     answers = zip(question.phrases, engine.propose(question), presence[places].tolist())
     return [box for phrase, candidates, chance in answers for box in _boxes(phrase, candidates, chance, size)]

@@ -11,7 +11,9 @@ MOST_BOXES = 12  # for one phrase
 _THINGS = (Kind.NOUN, Kind.NAME)
 _ABSTRACT = re.compile(r"\w{2}(tion|sion|ment|ness|ity|ism|ance|ence|ency|ancy|ology|ography|ship|hood)$")
 _NAME_PARTICLES = frozenset({"de", "van", "von", "da", "di", "del", "della", "der", "du", "la", "le", "&"})
-_NUMBERED = re.compile(r"\.? ?(no\. ?)?(\d{1,3}|[IVX]+) ?([.,;)]|$)")
+_NUMBERED = re.compile(r"\.? ?(?:(no\. ?)\d+|\d{1,3}|[IVX]+) ?([.,;)]|$)", re.IGNORECASE)
+_FIRM = re.compile(r",? ((&|and) (Co|Sons?)|Ltd|Bros)\b")
+_STYLES_OF_ADDRESS = WORDS["honorifics"] | {"saint", "sir", "lady", "lord"}
 _CLOSING = {"(": ")", "[": "]"}
 
 
@@ -68,8 +70,8 @@ def _visible_clauses(sentence: list[Word]) -> Iterator[list[Word]]:
     """The stretches of a sentence outside its asides: credit lines, inscriptions, dates and sizes in brackets."""
     asides = FOREIGN["asides"] if is_foreign(sentence) else WORDS["asides"]
     clause: list[Word] = []
-    # What a picture shows is told in the present tense, and its history in the past.
-    in_aside, closing = any(word.lower in ("was", "were", "had", "did") for word in sentence), ""
+    # What a picture shows is told in the present tense, and its history in the past. Page numbers cite books.
+    in_aside, closing = any(word.text in ("was", "were", "had", "did", "p", "pp") for word in sentence), ""
     for place, word in enumerate(sentence):
         if word.text in _CLOSING and not closing:
             inside = sentence[place + 1 :]
@@ -80,7 +82,7 @@ def _visible_clauses(sentence: list[Word]) -> Iterator[list[Word]]:
             in_aside = False
         elif _starts_aside(sentence, place, asides) and not closing:
             in_aside = True
-        elif in_aside and word.lower == "with" and sentence[place - 1].text == ",":
+        elif in_aside and word.lower == "with" and sentence[place - 1].text in ",)":
             in_aside = False
         if not in_aside and not closing:
             clause.append(word)
@@ -109,32 +111,41 @@ def _phrases(clause: list[Word], text: str) -> Iterator[Phrase]:
     for start, stop in _chunks(clause):
         words, before = clause[start:stop], [word.lower for word in clause[:start]]
         opener = clause[start - 1] if start else Word("", 0, 0)
-        is_name = words[-1].kind is Kind.NAME or all(word.text[0].isupper() for word in words)
+        is_name = words[-1].kind is Kind.NAME or not any(word.text.islower() for word in words)
         # "By Smith and Sons, Leeds": a credit runs on through the names that follow it.
-        in_credit = is_name and (
-            _is_credit(before, words) or (in_credit and opener.lower in (",", "and", "of", "?", "-"))
-        )
+        runs_on = in_credit and opener.lower in (",", "and", "or", "of", "?")
+        in_credit = is_name and (runs_on or _is_credit(before, words) or bool(_FIRM.match(text, words[-1].end)))
         lead = before[-2:] if opener.kind is Kind.ARTICLE else before[-1:]
-        if in_credit or WORDS["absent"].intersection(lead):
+        is_gone = any(word.lower in WORDS["gone"] for word in clause[stop : stop + 1])
+        if in_credit or is_gone or WORDS["absent"].intersection(lead):
             continue
         while len(words) > 1 and _is_about_making(words[-1]) and words[-2].kind is Kind.NOUN:
             words = words[:-1]
+        if len(words) > 1 and words[0].lower == "century":
+            words = words[1:]
         head = words[-1]
-        # "Mrs Wood" and "Frank Young" are people, whatever their names mean.
-        is_person = is_name and words[0].lower in WORDS["honorifics"] | {"saint", "sir", "lady", "lord"}
-        is_counted = singular(head.lower) in WORDS["countable"] and (is_plural(head) or opener.lower in ("a", "an"))
-        if _is_unseen(head.lower) and not (is_counted or (is_person and len(words) > 1)):
-            continue
-        if head.lower in WORDS["references"] and _NUMBERED.match(text, head.end):
+        # "Mrs Wood" and "Saint Faith" are people, whatever their names mean.
+        is_person = is_name and len(words) > 1 and words[0].lower in _STYLES_OF_ADDRESS
+        if not is_person and not _is_thing(head, opener, text):
             continue
         in_credit = is_name and len(words) > 1 and head.lower in WORDS["sites"]
         own = text[words[0].start : head.end]
         plural = is_plural(head) and not is_person and not _is_surname(words)
         count = _count(clause[:start]) if plural or head.kind is Kind.NAME else None
-        if opener.kind is Kind.NUMBER and not opener.text[0].isdigit():
+        if opener.kind is Kind.NUMBER and opener.text.isalpha():
             count = opener.number
         query = query_for(own) if plural else " ".join(own.casefold().split())
         yield Phrase(own, query, count or (None if plural else 1), ((words[0].start, head.end),))
+
+
+def _is_thing(head: Word, opener: Word, text: str) -> bool:
+    cited = _NUMBERED.match(text, head.end)
+    if cited and (cited[1] or head.lower in WORDS["references"]):
+        return False
+    if singular(head.lower) == "figure" and text.startswith(" of ", head.end):
+        return False
+    is_counted = singular(head.lower) in WORDS["countable"] and (is_plural(head) or opener.lower in ("a", "an"))
+    return is_counted or not _is_unseen(head.lower)
 
 
 def _is_surname(words: list[Word]) -> bool:
@@ -149,18 +160,24 @@ def _is_about_making(word: Word) -> bool:
 
 def _is_credit(before: list[str], words: list[Word]) -> bool:
     lead = [word for word in before if word != "?"][-2:]
-    if words[0].lower in ("saint", "st", "christ") or not lead:
+    if words[0].lower in ("saint", "st", "christ") or not lead or lead[0] in WORDS["company"]:
         return False
+    if lead in (["in", "the"], ["at", "the"], ["from", "the"]):
+        return words[-1].kind is Kind.NAME and singular(words[-1].lower) == words[-1].lower
     if lead[-1] == "of":
         return lead[0] in WORDS["makers"] or before[-3:-1] == ["of", "the"]
     return lead[-1] in WORDS["before_names"] and (lead[-1] in ("by", "after") or words[-1].kind is Kind.NAME)
 
 
 def _count(before: list[Word]) -> int | None:
-    """From "two" or "a pair of"."""
-    word = before[-2] if len(before) > 1 and before[-1].lower == "of" else before[-1] if before else None
-    number = word.number if word and word.kind is Kind.NUMBER else None
-    return number if number and 1 < number <= MOST_BOXES else None
+    """From "two", "a pair of" or "three brown and yellow"."""
+    for distance, word in enumerate(reversed(before)):
+        if word.kind is Kind.NUMBER and (not distance or word.text.isalpha()):
+            return word.number if 1 < (word.number or 0) <= MOST_BOXES else None
+        is_filler = word.lower in WORDS["media"] or word.lower in (",", "and", "x", '"')
+        if not (is_filler or word.kind in (Kind.ADJECTIVE, Kind.NUMBER) or (word.lower == "of" and not distance)):
+            break
+    return None
 
 
 def _chunks(clause: list[Word]) -> Iterator[tuple[int, int]]:
@@ -176,6 +193,8 @@ def _chunks(clause: list[Word]) -> Iterator[tuple[int, int]]:
             opens = previous.kind in (Kind.ARTICLE, Kind.NUMBER, Kind.ADJECTIVE, Kind.LINK) or (
                 previous.lower in ("", ",") and not word.lower.endswith("ing")
             )
+            # "A tube lined tile".
+            opens |= after_thing and word.lower.endswith("ed") and following.text.islower()
             belongs = opens and qualifies_noun and word.lower not in WORDS["resumes"]
         elif word.kind is Kind.ADJECTIVE and after_thing:
             belongs = qualifies_noun and (previous.lower in WORDS["media"] or word.text[0].isupper())
@@ -186,6 +205,7 @@ def _chunks(clause: list[Word]) -> Iterator[tuple[int, int]]:
             name = previous if word.text == "the" else following
             capitals = previous.text[0].isupper() and following.text[:1].isupper()
             belongs = capitals and name.kind is Kind.NAME and not _is_unseen(previous.lower)
+            belongs &= previous.lower != "figure"
         else:
             belongs = word.kind in (*_THINGS, Kind.ADJECTIVE) or (word.kind is Kind.POSSESSIVE and after_thing)
         if belongs:

@@ -65,7 +65,9 @@ def refine(caption: Caption, proposals: Sequence[Proposal], threshold: float, cl
 
 
 def _runs(caption: Caption, is_above: np.ndarray) -> list[range]:
-    tokens = [int(token) for token in np.flatnonzero(is_above) if caption.text[caption.tokens[token][0]] not in ".?,"]
+    tokens = [
+        token for token in np.flatnonzero(is_above).tolist() if caption.text[caption.tokens[token][0]] not in ".?,"
+    ]
     groups = (list(group) for _, group in groupby(enumerate(tokens), lambda pair: pair[1] - pair[0]))
     return [range(group[0][1], group[-1][1] + 1) for group in groups]
 

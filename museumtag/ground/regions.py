@@ -21,19 +21,21 @@ from museumtag.models.weights import locate
 _KINSHIP_SHARPNESS = 15
 _HEAT_LEVELS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
 _PATCHES_A_LEVEL = 4
-# What each sign adds to a box's merit, for a person and for a thing. DETR knows people, in paintings too,
-# but few of the things they hold; and the heat of a person's name gathers on the face, short of the figure.
+_PERSON, _DETAIL, _SUBJECT = range(3)
+# What each sign adds to a box's merit, for each kind of phrase. DETR knows people, in paintings too, but few of the
+# things they hold. The heat of a person's name gathers on the face, and that of a photographed jug on its rim.
 _WEIGHTS = {
-    "from_heat": (-0.8, 2.0),
-    "is_object": (2.7, -0.2),
-    "is_person": (1.9, -0.2),
-    "heat_held": (1.5, 1.6),
-    "heat_around": (-0.7, -0.9),
-    "size": (-1.0, -1.6),
-    "size_squared": (-0.1, -0.13),
-    "rivals": (-2.5, 0.5),
-    "self_contained": (-0.4, 2.1),
-}
+    #                  person, detail, subject
+    "from_heat":       (-0.8,   2.0,    0.0),
+    "is_object":       ( 2.7,  -0.2,    2.0),
+    "is_person":       ( 1.9,  -0.2,   -1.0),
+    "heat_held":       ( 1.5,   1.6,    3.0),
+    "heat_around":     (-0.7,  -0.9,   -0.9),
+    "size":            (-1.0,  -1.6,   -1.0),
+    "size_squared":    (-0.1,  -0.13,  -0.2),
+    "rivals":          (-2.5,   0.5,    0.0),
+    "self_contained":  (-0.4,   2.1,    2.0),
+}  # fmt: skip
 
 
 class Regions:
@@ -61,8 +63,10 @@ class Regions:
         kinship = self._kinship(question.image)
         # Averaging over kindred cells clears the speckle and spreads a phrase's heat over its whole object.
         likeness = kinship @ question.glance.cells
+        subject = question.glance.subject(question.are_people)
         answers = []
         for place, (phrase, person) in enumerate(zip(question.phrases, question.are_people)):
+            kind = _PERSON if person else _SUBJECT if place == subject else _DETAIL
             own = likeness[:, place]
             heat = ((own - own.median()) / (own.max() - own.median() + 1e-9)).clamp(min=0)
             patches = _hot_patches(heat)
@@ -73,7 +77,7 @@ class Regions:
                 "is_person": torch.cat([is_person, blank]),
                 **_fit(corners, heat, 30 * (likeness.amax(1) - own), kinship, phrase.count or 2),
             }
-            merit = torch.stack([_WEIGHTS[name][not person] * sign for name, sign in signs.items()]).sum(0)
+            merit = torch.stack([_WEIGHTS[name][kind] * sign for name, sign in signs.items()]).sum(0)
             chosen = distinct(corners, merit)
             # A box is as likely as all the candidates that agree with it, and each of two women has half the vote.
             votes = (box_iou(corners[chosen], corners) >= 0.5).float() @ merit.softmax(0)

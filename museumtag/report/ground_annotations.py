@@ -65,7 +65,8 @@ def find_canvases(
 def write_annotations(run: Run, pictures: Sequence[Boxed], canvases: Canvases | None) -> None:
     """One page of them all, and with canvas ids a page for each canvas. Without, the targets are the files."""
     pages: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
-    files, names = {}, FileNames()
+    files: dict[str, str] = {}
+    names = FileNames()
     for each in pictures:
         name = each.described.picture.name
         target = quote(name, errors="replace") if canvases is None else canvases.get((each.described.row, name))

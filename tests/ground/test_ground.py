@@ -167,11 +167,18 @@ def test_regions_boxes_each_of_two_warm_patches(offline, monkeypatch):
     heat = torch.zeros(GRID, GRID)
     heat[7:14, 0:7] = heat[14:21, 14:21] = 0.1
     monkeypatch.setattr(Regions, "_kinship", lambda self, image: torch.eye(GRID**2))
-    glance = Glance(None, None, heat.view(-1, 1))
+    glance = Glance(torch.zeros(1), torch.zeros(9, 1), heat.view(-1, 1))
     question = Question(Image.new("RGB", (64, 64)), "", parse_description("two stars").phrases, [False], glance)
     (candidates,) = Regions(choose_machine("cpu")).propose(question)
     boxes = sorted(corners for corners, _ in candidates[:2])
     assert boxes == [pytest.approx(box, abs=0.02) for box in ((0, 0.25, 0.25, 0.5), (0.5, 0.5, 0.75, 0.75))]
+
+
+def test_the_subject_is_the_thing_that_the_whole_picture_is_most_like():
+    glance = Glance(torch.tensor([0.12, 0.11, 0.09, 0.03]), torch.tensor([[0.1, 0.12, 0.07, 0.01]]), None)
+    assert glance.subject([False] * 4) == 0
+    assert glance.subject([True, False, False, False]) == 2
+    assert glance.subject([True, False, True, False]) is None
 
 
 @pytest.mark.weights

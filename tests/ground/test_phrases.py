@@ -27,6 +27,10 @@ def texts(description):
         ("Made in 1850, depicting a lion", ["lion"]),
         ("A stained glass window", ["stained glass window"]),
         ("An oak and two oranges, in oak", ["oak", "oranges"]),
+        ("A crest surrounded by Daisies, by Ann Other", ["crest", "Daisies"]),
+        ("Figure of St Peter. Etching by C. W. Other. RD No. 397438.", ["St Peter"]),
+        ("Tube lined tile, after one in the Louvre", ["Tube lined tile"]),
+        ("Settle, carved with dragons (tails removed). (Walker & Co., Leeds)", ["Settle", "dragons"]),
         ("TWO DOGS AND A CAT", ["DOGS", "CAT"]),
         ("Silver spoon; leaves and tulips around the base", ["Silver spoon", "leaves", "tulips"]),
         ("Une femme et deux enfants. Huile sur toile. Don du peintre.", ["femme", "enfants"]),
@@ -65,6 +69,7 @@ def test_asides_give_no_phrase_and_reach_no_model(aside):
     ("description", "query", "count"),
     [
         ("two women", "woman", 2),
+        ("Three brown and yellow tiles", "yellow tile", 3),
         ("3 foxes", "fox", 3),
         ("a pair of doves", "dove", 2),
         ("Two Seated Figures", "seated figure", 2),
