@@ -31,7 +31,7 @@ def write_tag_page(
     }
     if maps:
         places = (each.astype(float).round(3).tolist() for each in (maps.before, maps.after))
-        data["points"] = list(zip(maps.pictures, *places))
+        data["points"] = list(zip(maps.pictures, *places, (bool(before[each].given) for each in maps.pictures)))
     tagged = [tag for tag in tags if tag.given]
     used = {each for tag in tagged for each in tag.given}
     write_page(

@@ -50,11 +50,12 @@ function showMaps() {
     return node;
   };
   const median = numbers => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+  // A point is [tag, place before, place after, whether it was tagged before].
   const map = (title, side, labelOf, isSure) => {
-    const dots = DATA.points.map(point => ({ tag: TAGS[point[0]], x: 6 + 88 * point[side][0], y: 6 + 88 * point[side][1] }));
-    const circles = dots.map(({ tag, x, y }) => {
+    const dots = DATA.points.map(point => ({ tag: TAGS[point[0]], sure: isSure(point), x: 6 + 88 * point[side][0], y: 6 + 88 * point[side][1] }));
+    const circles = dots.map(({ tag, sure, x, y }) => {
       const colour = `hsl(${(labelOf(tag) * 137.5) % 360} 60% ${35 + (labelOf(tag) % 3) * 10}%)`;
-      const circle = svg("circle", { cx: x, cy: y, r: 0.55, stroke: colour, "stroke-width": 0.2, fill: isSure(tag) ? colour : "#fff" });
+      const circle = svg("circle", { cx: x, cy: y, r: 0.55, stroke: colour, "stroke-width": 0.2, fill: sure ? colour : "#fff" });
       circle.onpointerenter = event => {
         const frame = root.getBoundingClientRect();
         fill(peek, tagCard(tag));
@@ -70,7 +71,7 @@ function showMaps() {
       svg("text", { x: median(own.map(dot => dot.x)), y: median(own.map(dot => dot.y)) - 1.5 }, LABELS[place]));
     return el("figure.card", el("div.text", el("h3", title)), svg("svg", { viewBox: "0 0 100 100", role: "img", "aria-label": title }, ...circles, ...names));
   };
-  fill(root, map("Before", 1, tag => tag.before, () => true), map("After", 2, tag => tag.best, tag => tag.given.length), peek);
+  fill(root, map("Before", 1, tag => tag.before, point => point[3]), map("After", 2, tag => tag.best, point => TAGS[point[0]].given.length), peek);
 }
 
 showClasses();
