@@ -13,6 +13,7 @@ from museumtag.ground.choice import choose_engine
 from museumtag.ground.coco import read_boxes
 from museumtag.ground.engine import Question
 from museumtag.ground.glance import GRID, Glance
+from museumtag.ground.metrics import score_pictures
 from museumtag.ground.phrases import parse_description
 from museumtag.ground.regions import Regions
 from museumtag.models.machine import choose_machine
@@ -82,6 +83,18 @@ def test_one_picture_is_measured_as_displayed(ground, museum, tiny_backbone):
     _, lines = ground("--text", "two women and a boat", "--backbone", tiny_backbone, source=[museum / "turned.jpg"])
     assert [line["phrase"] for line in lines] == ["women", "women", "boat"]
     assert {(line["row"], line["image_width"], line["image_height"]) for line in lines} == {("", "900", "2400")}
+
+
+def test_a_text_that_names_nothing_says_so(ground, museum):
+    said, lines = ground("--text", "Oil on canvas", "--draw", source=[museum / "images" / "a.jpg"])
+    assert lines == [] and "names nothing" in said
+
+
+@pytest.mark.parametrize("size", [(1, 1), (3000, 20)])
+def test_odd_shapes_get_boxes_from_both_engines(ground, museum, tiny_detector, size):
+    Image.new("RGB", size).save(museum / "odd.png")
+    for model in ((), ("--model", tiny_detector)):
+        assert ground("--text", "a boat", "--crops", "--draw", *model, source=[museum / "odd.png"])[1]
 
 
 def test_classes_need_no_catalogue_and_a_broken_picture_is_named(ground, museum):
@@ -189,4 +202,4 @@ def test_real_weights_find_a_motif_and_not_a_giraffe(cli, example, tmp_path):
     cli("ground", example / "images" / name, "--text", "a star and a giraffe", "--engine", "regions", "--out", tmp_path)
     ((_, _, (box, giraffe)),) = read_boxes(tmp_path / "boxes.csv")
     assert box.found and not giraffe.found
-    assert (box.x, box.y, box.width, box.height) == pytest.approx((star.x, star.y, star.width, star.height), abs=20)
+    assert score_pictures([([star], [box])]).map50 == 100
