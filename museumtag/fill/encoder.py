@@ -75,7 +75,7 @@ def tuned_vectors(collection: Collection, backbone: Backbone, tuned: Sequence[Tu
         return torch.stack([tail.finish(tokens) for tail in tails], dim=1)
 
     key = fingerprint(
-        [len(weights) for weights in tuned], *(each.numpy() for weights in tuned for each in weights.values())
+        [len(weights) for weights in tuned], *(weights[name].numpy() for weights in tuned for name in sorted(weights))
     )
     return record_vectors(collection, backbone, Encoder(encode, f"-tuned-{key}", (len(tuned), backbone.width)))
 

@@ -40,10 +40,12 @@ def gather_evidence(
     resembles = _zero_shot(records, cases, meanings)
     ranks = np.broadcast_to(1 / np.arange(2, alike.nearest.shape[1] + 2), alike.nearest.shape)
     votes = from_pairs(alike.nearest, ranks, len(records)) @ target.labels
-    siblings, uses = _from_siblings(target, lots, cases)
+    by_lot = Rows((np.ones(len(lots), np.float32), (lots, np.arange(len(lots))))) @ target.labels
+    siblings, in_view = _from_siblings(target, lots, cases, by_lot)
+    uses = target.labels.sum(axis=0)
     # The commonest values make sure that there is always a best guess.
-    usual = np.argsort(-target.labels.sum(axis=0) - 1e9 * np.array(target.values.allowed), kind="stable")[:2]
-    total = alike.scores.maximum(0) + network + 0.3 * (mentions + votes + siblings.shares + alike.lot_scores)
+    usual = np.argsort(-uses - 1e9 * np.array(target.values.allowed), kind="stable")[:2]
+    total = alike.scores.maximum(0) + network + 0.3 * (mentions + votes + siblings + alike.lot_scores)
     total += 0.03 * resembles + from_pairs(
         np.tile(usual, (len(cases), 1)), np.full((len(cases), 2), 1e-4), total.shape[1]
     )
@@ -56,10 +58,14 @@ def gather_evidence(
     def at(scores: Rows) -> np.ndarray:
         return look_up(scores, candidates)
 
-    holders = np.stack([at(target.labels[column]) * (column >= 0)[:, None] for column in alike.nearest.T], axis=2)
-    truth = at(target.labels[cases.record]) > 0
+    holders = np.stack(
+        [look_up(target.labels, candidates, column.clip(0)) * (column >= 0)[:, None] for column in alike.nearest.T],
+        axis=2,
+    )
+    truth = look_up(target.labels, candidates, cases.record) > 0
     # A trial must not count its own answer, or its hidden lot's, among a value's uses.
-    others = uses[candidates] - np.where((cases.is_trial & cases.lone)[:, None], at(siblings.counts), truth)
+    in_lot = look_up(by_lot, candidates, lots[cases.record])
+    others = uses[candidates] - np.where((cases.is_trial & cases.lone)[:, None], in_lot, truth)
     ridge, learned = at(alike.scores), at(network)
     by_value = [
         ridge,
@@ -70,12 +76,12 @@ def gather_evidence(
         at(votes),
         holders[:, :, 0],
         (holders * alike.cosine[:, None]).max(axis=2),
-        at(siblings.shares),
+        at(siblings),
         at(mentions),
         at(resembles),
         np.log((others + 0.5) / (target.known.sum() + 1)) / 4,
     ]
-    by_case = [alike.doubt, alike.cosine.max(axis=1), siblings.weight, cases.view > 0, cases.blind, cases.lone]
+    by_case = [alike.doubt, alike.cosine.max(axis=1), np.log1p(in_view) / 4, cases.view > 0, cases.blind, cases.lone]
     for each in neighbours:
         above, below = at(each.above), at(each.below)
         by_value += [above * each.closeness[:, :1], below * each.closeness[:, 1:], above * below, at(each.around)]
@@ -84,7 +90,7 @@ def gather_evidence(
     features = by_value + [np.broadcast_to(each[:, None], candidates.shape) for each in by_case]
     rough = at(resembles) + at(mentions) ** 2 + ridge.clip(0)
     rough /= rough.sum(axis=1, keepdims=True) + 1
-    return Evidence(candidates, np.stack(features, axis=2, dtype=np.float32), truth, rough)
+    return Evidence(candidates, np.stack(features, axis=2, dtype=np.float16), truth, rough)
 
 
 def value_words(target: Target) -> Rows:
@@ -123,16 +129,9 @@ def _zero_shot(records: Records, cases: Cases, meanings: np.ndarray) -> Rows:
     return sparse.vstack(parts, "csr")
 
 
-@dataclass(frozen=True)
-class _Siblings:
-    counts: Rows  # [case, value]: uses in the record's lot, its own included
-    shares: Rows  # among the others that are in view
-    weight: np.ndarray  # grows with their number
-
-
-def _from_siblings(target: Target, lots: np.ndarray, cases: Cases) -> tuple[_Siblings, np.ndarray]:
-    by_lot = Rows((np.ones(len(lots), np.float32), (lots, np.arange(len(lots))))) @ target.labels
-    counts = by_lot[lots[cases.record]]
+def _from_siblings(target: Target, lots: np.ndarray, cases: Cases, by_lot: Rows) -> tuple[Rows, np.ndarray]:
+    """[case, value]: the shares of its lot's commonest values among the siblings in view; and how many those are."""
+    commonest = best_columns(by_lot, SHORTLIST)
+    counts = from_pairs(commonest, look_up(by_lot, commonest), by_lot.shape[1])[lots[cases.record]]
     in_view = (np.bincount(lots, target.known)[lots[cases.record]] - cases.is_trial) * ~cases.lone
-    shares = Rows((counts - target.labels[cases.record]) * (~cases.lone / (in_view + 0.5))[:, None])
-    return _Siblings(counts, shares, np.log1p(in_view) / 4), target.labels.sum(axis=0)
+    return Rows((counts - target.labels[cases.record]).maximum(0) * (~cases.lone / (in_view + 0.5))[:, None]), in_view

@@ -70,7 +70,7 @@ def weigh(
     sizes = [len(each.candidates) for each in evidence]
     features = torch.from_numpy(np.concatenate([each.features for each in evidence]))
     listed = torch.from_numpy(np.concatenate([each.candidates for each in evidence]) >= 0)
-    truth = torch.from_numpy(np.concatenate([each.truth for each in evidence])).float()
+    truth = torch.from_numpy(np.concatenate([each.truth for each in evidence]))
     column = torch.from_numpy(np.repeat(np.arange(len(evidence)), sizes))
     fold = torch.from_numpy(np.random.default_rng(seed).permutation(lots.max() + 1)[lots] % _JUDGES)
     unseen = fold == torch.arange(_JUDGES)[:, None]
@@ -79,11 +79,11 @@ def weigh(
     judges = _Judges(features.shape[2], several)
 
     def logits_of(cases: Tensor) -> Tensor:
-        return judges(*(each[cases].to(machine.device) for each in (features, listed, column)))
+        return judges(*(each.to(machine.device) for each in (features[cases].float(), listed[cases], column[cases])))
 
     def forward(batch: Batch) -> Tensor:
         cases = trials[batch.examples]
-        wanted, weight = truth[cases].expand(_JUDGES, -1, -1), ~unseen[:, cases, None] & listed[cases]
+        wanted, weight = truth[cases].float().expand(_JUDGES, -1, -1), ~unseen[:, cases, None] & listed[cases]
         losses = F.binary_cross_entropy_with_logits(logits_of(cases), wanted.to(machine.device), reduction="none")
         return (losses * weight.to(machine.device)).sum() / len(cases) + judges.departure() / len(trials)
 

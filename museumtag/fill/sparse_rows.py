@@ -39,9 +39,9 @@ def best_columns(scores: Rows, count: int) -> np.ndarray:
     return best
 
 
-def look_up(scores: Rows, columns: np.ndarray) -> np.ndarray:
-    """The scores at [row, k] columns; 0 where the column is -1."""
+def look_up(scores: Rows, columns: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """The scores at [row, k] columns, in `rows` or in each row in turn; 0 where the column is -1."""
     if not columns.size:
         return np.zeros(columns.shape, np.float32)
-    rows = np.repeat(np.arange(len(columns)), columns.shape[1])
+    rows = np.repeat(np.arange(len(columns)) if rows is None else rows, columns.shape[1])
     return np.asarray(scores[rows, columns.clip(0).ravel()], np.float32).reshape(columns.shape) * (columns >= 0)
