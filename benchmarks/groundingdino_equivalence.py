@@ -22,7 +22,9 @@ from safetensors.torch import load_file, save_file
 
 PACKAGES = "groundingdino-py==0.4.0 transformers==4.44.2 tokenizers<0.20 huggingface-hub<1 addict yapf requests urllib3"
 PHRASES = ["woman in a red kimono", "boat", "cherry blossom"]
-TOLERANCE = 1e-4
+# The authors keep a box a thousandth off the picture's edge, and transformers a hundred-thousandth. Their code is run
+# as it is and with the other clamp, each with the difference allowed.
+TOLERANCES = {1e-3: 5e-3, 1e-5: 2e-4}
 
 
 def run_reference(folder: Path, vocabulary: str) -> None:
@@ -35,6 +37,7 @@ def run_reference(folder: Path, vocabulary: str) -> None:
     from groundingdino.models import build_model
     from groundingdino.util import get_tokenlizer
     from groundingdino.util.inference import load_image
+    from groundingdino.util.misc import inverse_sigmoid
     from groundingdino.util.slconfig import SLConfig
 
     torch.manual_seed(0)
@@ -51,12 +54,13 @@ def run_reference(folder: Path, vocabulary: str) -> None:
             parameter += torch.randn_like(parameter) * (0.1 if parameter.ndim == 1 else 0.005)
         # Keeps the scores off 0 and 1, where any two models agree.
         model.transformer.decoder.norm.weight *= 0.1
-        # Keeps the boxes wider than a pixel. Below a thousandth of the picture the two clamp them differently.
-        for parameter in model.bbox_embed[0].layers[-1].parameters():
-            parameter *= 0.1
-        answer = model(load_image(str(folder / "picture.png"))[1][None], captions=[" . ".join(PHRASES) + " ."])
+        pixels = load_image(str(folder / "picture.png"))[1][None]
+        for clamp in TOLERANCES:
+            inverse_sigmoid.__defaults__ = (clamp,)
+            answer = model(pixels, captions=[" . ".join(PHRASES) + " ."])
+            results = {"boxes": answer["pred_boxes"][0], "scores": answer["pred_logits"][0].sigmoid()}
+            save_file(results, folder / f"answer{clamp}")
     torch.save({"model": {f"module.{name}": each for name, each in model.state_dict().items()}}, folder / "random.pth")
-    save_file({"boxes": answer["pred_boxes"][0], "scores": answer["pred_logits"][0].sigmoid()}, folder / "answer")
 
 
 def reference_python(folder: Path) -> Path:
@@ -85,16 +89,17 @@ def main() -> None:
         python = reference_python(folder / "environment")
         command = [python, "-W", "ignore", __file__, folder, locate("bert-vocabulary").folder]
         subprocess.run(command, check=True, env=os.environ | {"HF_HOME": name, "HF_HUB_CACHE": name})
-        theirs = load_file(folder / "answer")
+        answers = {clamp: load_file(folder / f"answer{clamp}") for clamp in TOLERANCES}
         engine = GroundingDino(choose_machine("cpu"), folder / "random.pth")
         corners, scores = engine.ask(image, next(engine.detector.prompts(PHRASES)), "")
-    box_gap = (corners - box_convert(theirs["boxes"], "cxcywh", "xyxy").clamp(0, 1)).abs().max()
-    score_gap = (scores - theirs["scores"][:, : scores.shape[1]]).abs().max()
-    print(
-        f"{len(corners)} boxes, with scores from {scores.min():.2f} to {scores.max():.2f} for {scores.shape[1]} tokens"
-    )
-    print(f"largest difference: {box_gap:.1e} of the picture's side in a box, {score_gap:.1e} in a score")
-    sys.exit(0 if max(box_gap, score_gap) < TOLERANCE else "The two differ.")
+    print(f"{len(corners)} boxes, {scores.shape[1]} tokens, scores from {scores.min():.2f} to {scores.max():.2f}")
+    agree = True
+    for clamp, theirs in answers.items():
+        box_gap = (corners - box_convert(theirs["boxes"], "cxcywh", "xyxy").clamp(0, 1)).abs().max()
+        score_gap = (scores - theirs["scores"][:, : scores.shape[1]]).abs().max()
+        print(f"clamp {clamp}: boxes differ by {box_gap:.1e} of the picture's side at most, scores by {score_gap:.1e}")
+        agree &= bool(max(box_gap, score_gap) < TOLERANCES[clamp])
+    sys.exit(0 if agree else "The two differ.")
 
 
 if __name__ == "__main__":
