@@ -18,6 +18,7 @@ _ROUNDS, _ROUNDS_PER_METRIC = 30, 5
 _NAMES, _CLASSMATES, _NEIGHBOURS = 0.8, 12.0, 5.0  # each witness's weight
 _HUBNESS = 0.7  # how much of a name's general popularity is taken off its score
 _PRIOR_PICTURES = 2.0  # a class with fewer pictures than this says little about its looks
+_AMPLE_PICTURES = 20.0
 # How hard the shares are drawn towards equal, from not at all to all the way.
 _EVENINGS = (0.0, 0.5, 0.8, 1.0)
 # The part of the neighbours' agreement that evening may cost: for each picture that it moves, and in all.
@@ -77,13 +78,13 @@ def fit_head(embeddings: Tensor, start: Head, beliefs: Tensor) -> Head:
 def _deliberate(scores: Tensor, neighbours: Neighbours, evening: float) -> Tensor:
     scores = scores - scores.mean(1, keepdim=True)
     beliefs, points = scores.softmax(1), neighbours.points
-    lift = torch.zeros(scores.shape[1])
+    lift, trust = torch.zeros(scores.shape[1]), _trust_in_classmates(scores.argmax(1))
     for turn in range(1, _ROUNDS + 1):
         if turn % _ROUNDS_PER_METRIC == 0:
             points = _between_classes(neighbours.points, beliefs)
         logits = (
             _NAMES * (scores - _HUBNESS * _popularity(scores, beliefs))
-            + _CLASSMATES * _likeness_to_classmates(points, beliefs)
+            + _CLASSMATES * trust * _likeness_to_classmates(points, beliefs)
             + _NEIGHBOURS * neighbours.votes(beliefs)
             + (1 - evening) * _prevalence(beliefs)
         )
@@ -93,6 +94,12 @@ def _deliberate(scores: Tensor, neighbours: Neighbours, evening: float) -> Tenso
         verdict = (logits + lift).softmax(1)
         beliefs = (beliefs + verdict) / 2
     return verdict
+
+
+def _trust_in_classmates(labels: Tensor) -> float:
+    """The centre of a handful of pictures is so noisy that it favours whichever class happens to have more."""
+    typical = float(labels.bincount()[labels].median())
+    return min(1, max(0, typical - _PRIOR_PICTURES) / (_AMPLE_PICTURES - _PRIOR_PICTURES))
 
 
 def _popularity(scores: Tensor, beliefs: Tensor) -> Tensor:

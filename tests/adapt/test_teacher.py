@@ -30,6 +30,15 @@ def test_the_teacher_beats_zero_shot_whatever_the_shares(clusters, shares, seed)
     assert teaching.evening < 1 or shares == "equal"
 
 
+def test_a_handful_of_pictures_a_class_comes_to_no_harm(clusters):
+    gains = []
+    for seed in range(4):
+        pictures, truth, names = clusters([4] * 60, seed, name_noise=0.6, popularity=0.03)
+        scores = pictures @ names.T
+        gains.append(accuracy(teach(scores, Neighbours(pictures, 60)).beliefs, truth) - accuracy(scores, truth))
+    assert sum(gains) >= 0, gains
+
+
 def test_the_shares_are_estimated_and_absent_classes_stay_empty(clusters):
     pictures, _, names = clusters(SHARES["half absent"])
     beliefs = teach(pictures @ names.T, Neighbours(pictures, len(names))).beliefs
