@@ -59,7 +59,7 @@ def test_the_budget_follows_the_machine_and_the_minutes():
 
     assert (recipe(CPU).first_block, recipe(GPU).first_block) == (11, 0)
     assert recipe(CPU, minutes=10).first_block < recipe(CPU).first_block
-    assert recipe(CPU, pictures=20_000).steps < 1.2 * recipe(CPU).steps
+    assert recipe(CPU, pictures=20_000).steps == recipe(CPU, pictures=5000).steps
     assert recipe(Machine(GPU.device, GPU.dtype, rank=1, processes=8)) == recipe(GPU)
     assert recipe(CPU, minutes=0) is None
 
