@@ -16,8 +16,7 @@ from museumtag.catalog.workbook import is_workbook
 from museumtag.files import sha256
 from museumtag.report.listings import TAG_JOINER
 from museumtag.report.review.finished import FinishedRun, Item
-from museumtag.runs import KEPT
-from museumtag.runs import written_hashes
+from museumtag.runs import KEPT, written_hashes
 
 _LIST = ".changes.csv"
 _TABLES = {".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".tab"}
