@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from filelock import FileLock
+
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import cache_folder
@@ -39,9 +41,11 @@ def open_cache(name: str) -> Iterator[Cache]:
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=120)) as database:
-            database.execute("PRAGMA journal_mode = WAL")
+            # When two runs set up a new file at once, SQLite fails one of them instead of making it wait.
+            with FileLock(path.with_name("opening.lock")):
+                database.execute("PRAGMA journal_mode = WAL")
+                database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
             database.execute("PRAGMA synchronous = NORMAL")
-            database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
             yield Cache(database)
     except sqlite3.OperationalError as error:
         raise MuseumtagError(
