@@ -86,7 +86,8 @@ def _cut_off(
         # The blanks' own confidence, corrected by how the trials fared; and never more than the trials showed.
         expected = min(written.mean() + surprise.mean(), right[above].mean())
         sizes, by_lot = np.bincount(lots[above]), np.bincount(lots[above], surprise - surprise.mean())
-        measured = (by_lot**2).sum() / max(((surprise - surprise.mean()) ** 2).sum(), 1e-9)
+        # One lone error is added to both sums, as trials without any say nothing about how errors cluster.
+        measured = ((by_lot**2).sum() + 1) / (((surprise - surprise.mean()) ** 2).sum() + 1)
         assumed = 1 + correlation * ((sizes**2).sum() / sizes.sum() - 1)
         if _lower_bound(expected, above.sum() / max(measured, assumed)) >= precision:
             return float(cut)
