@@ -34,6 +34,8 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
         image = transform.apply(image)
     elif image.mode != "RGB":
         image = image.convert("RGB")
+    elif type(image) is not Image.Image:  # a decoder's own class may rely on the `info` that is cleared below
+        image = image.copy()
     if opacity:
         image = Image.composite(image, Image.new("RGB", image.size, "white"), opacity)
     # Whatever saves these pixels must not turn or convert them a second time.
