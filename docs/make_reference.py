@@ -9,7 +9,7 @@ from museumtag.cli import main
 
 def commands(command=main, parent=None, name="museumtag"):
     """The context of every command that does something."""
-    ctx = click.Context(command, parent, name, terminal_width=110, max_content_width=110)
+    ctx = click.Context(command, parent, name, terminal_width=110, **main.context_settings)
     if not isinstance(command, click.Group):
         yield ctx
         return
