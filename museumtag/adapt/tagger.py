@@ -70,7 +70,7 @@ class Tagger:
         machine, mine = self.backbone.machine, []
         rows = rows[machine.share(len(rows))]
         with progress.stage("Checking the student", len(rows)) as advance:
-            for some in rows.split(256 if machine.is_gpu else 16):
+            for some in rows.split(self.backbone.batch_size):
                 mine.append(self.student(tokens[some]).half().cpu())
                 advance(len(some))
         return torch.cat(machine.collect(mine)).float()

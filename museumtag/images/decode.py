@@ -4,9 +4,8 @@ import math
 import os
 import threading
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import TypeVar
@@ -18,6 +17,7 @@ from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.images.colour import to_eight_bits, to_srgb
 from museumtag.images.picture import Picture
+from museumtag.threads import work_ahead
 
 T = TypeVar("T")
 MAX_PIXELS = 1_000_000_000
@@ -73,18 +73,9 @@ def decode_all(
 ) -> Iterator[T | None]:
     """Decode and `prepare` on other threads, ahead of the caller. A broken picture is named and gives None."""
     workers = min(os.cpu_count() or 1, 16)
-    waiting: deque[Future[T]] = deque()
-    pool = ThreadPoolExecutor(workers)
-    try:
-        for picture in pictures:
-            waiting.append(pool.submit(lambda picture: prepare(decode(picture, at_least)), picture))
-            # What is prepared from large pictures is large too, so fewer of those wait.
-            if len(waiting) > (_READ_AHEAD if at_least and at_least <= 512 else workers):
-                yield _result(waiting.popleft())
-        while waiting:
-            yield _result(waiting.popleft())
-    finally:
-        pool.shutdown(cancel_futures=True)
+    # What is prepared from large pictures is large too, so fewer of those wait.
+    ahead = _READ_AHEAD if at_least and at_least <= 512 else workers
+    return map(_result, work_ahead(lambda picture: prepare(decode(picture, at_least)), pictures, workers, ahead))
 
 
 def _result(future: Future[T]) -> T | None:

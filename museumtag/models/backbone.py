@@ -19,7 +19,7 @@ from museumtag.models.tower import PictureTower
 from museumtag.models.weights import locate
 
 Fit = Literal["shortest", "squash", "longest"]  # open_clip's words for centre-crop, stretch and pad
-_ARITHMETIC = 1  # raise this when a change to the towers alters their results
+_ARITHMETIC = 2  # raise this when a change to the towers alters their results
 _WEIGHTS_FILE = "open_clip_model.safetensors"
 
 
@@ -46,6 +46,12 @@ class Backbone:
         return fingerprint(
             self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, _ARITHMETIC
         )
+
+    @property
+    def batch_size(self) -> int:
+        """For inference. On a CPU about 400 tokens are the fastest, as they stay in the processor's cache."""
+        patch = self.config["vision_cfg"].get("patch_size", 16)
+        return 256 if self.machine.is_gpu else max(1, 400 // (self.side // patch) ** 2)
 
     def describe(self) -> dict[str, str]:
         return {"name": self.name, "revision": self.revision, "device": str(self.machine.device)}

@@ -50,17 +50,22 @@ def encode_pictures(
     backbone: Backbone, pictures: Sequence[Picture], encoder: Encode, label: str, fit: Fit | None = None
 ) -> Iterator[tuple[list[int], Tensor]]:
     """Run `encoder` on batches of uint8 pixels, while threads decode the next. Yields positions and results."""
-    machine = backbone.machine
-    # On a CPU a batch that stays in the processor's cache is the fastest.
-    size, pieces = 256 if machine.is_gpu else 16, 1
+    machine, pieces = backbone.machine, 1
+
+    def encode(batch: list[tuple[int, np.ndarray]]) -> tuple[list[int], Tensor]:
+        nonlocal pieces
+        results, pieces = _encode(encoder, np.stack([pixels for _, pixels in batch]), machine, pieces)
+        return [position for position, _ in batch], results
+
     decoded = decode_all(pictures, lambda picture: backbone.pixels(picture.image, fit), at_least=backbone.side)
+    readable = ((position, pixels) for position, pixels in enumerate(decoded) if pixels is not None)
+    batches, done = batched(readable, backbone.batch_size), 0
     with progress.stage(label, len(pictures)) as advance:
-        for batch in batched(enumerate(decoded), size):
-            readable = {position: pixels for position, pixels in batch if pixels is not None}
-            if readable:
-                results, pieces = _encode(encoder, np.stack(list(readable.values())), machine, pieces)
-                yield list(readable), results
-            advance(len(batch))
+        for positions, results in machine.map(encode, batches):
+            yield positions, results
+            advance(positions[-1] + 1 - done)
+            done = positions[-1] + 1
+        advance(len(pictures) - done)
 
 
 def embed_pictures(

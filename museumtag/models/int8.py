@@ -3,33 +3,50 @@
 import torch
 from torch import Tensor, nn
 
-_LEAST_AFTER_GELU = 0.18
+_ROUNDER = 2**23  # added to a float32, it leaves the nearest whole number in the lowest bits
+_SAME_SIZED_INTEGER = {torch.bfloat16: torch.int16, torch.float32: torch.int32}
 
 
 class Int8Linear(nn.Module):
     """Weights are scaled per output and inputs per token, so a picture's result does not depend on its batch."""
 
-    def __init__(self, linear: nn.Linear, dtype: torch.dtype, after_gelu: bool = False) -> None:
+    def __init__(self, linear: nn.Linear, dtype: torch.dtype, floor: float | None = None) -> None:
+        """`floor` is a small negative number that inputs never go below, as after an activation."""
         super().__init__()
         weight = linear.weight.detach().float()
         self.scales = weight.abs().amax(1).clamp_min(1e-8) / 127
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
         self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
         self.bias = linear.bias.detach().to(dtype)
-        self.after_gelu = after_gelu
+        self.floor = floor
 
     def forward(self, tokens: Tensor) -> Tensor:
-        if self.after_gelu:
-            # These are hardly ever negative, so nearly all 256 levels go to the positive side.
-            zero, step = 16, (tokens.amax(-1, keepdim=True) / 236).clamp_min_(_LEAST_AFTER_GELU / 15)
-        else:
-            zero, step = 128, tokens.abs().amax(-1, keepdim=True).clamp_min_(1e-6) / 126
+        if self.floor is None:
+            zero, step = 128, _peaks(tokens.abs()).clamp_min_(1e-6) / 126
+        else:  # nearly all 256 levels can go to the positive side
+            zero, step = 16, (_peaks(tokens) / 236).clamp_min_(-self.floor / 15)
+        scaled = tokens.to(torch.float32, copy=True).mul_(step.float().reciprocal_())
         # Inputs must be unsigned: with signed ones oneDNN picks a kernel thousands of times slower.
-        levels = (tokens / step).round_().add_(zero).to(torch.uint8)
+        levels = scaled.add_(_ROUNDER + zero).view(torch.int32).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, zero, self.packed, self.scales, self.zeros, None, 1.0, 0, tokens.dtype, "none", [], ""
         )
         return torch.addcmul(self.bias, product, step, out=product)
+
+
+def _peaks(tokens: Tensor) -> Tensor:
+    """Each token's largest number, if that is positive. Such floats sort as their bits do, which is far quicker."""
+    return tokens.view(_SAME_SIZED_INTEGER[tokens.dtype]).amax(-1, keepdim=True).view(tokens.dtype)
+
+
+def quick_activation(widen: nn.Linear, activation: nn.Module, narrow: nn.Linear) -> tuple[nn.Module, float]:
+    """The same activation through a faster kernel, and the least that it gives. May rescale the layers round it."""
+    if type(activation).__name__ != "QuickGELU":
+        # GELU's tanh form, six times slower on a CPU, differs from it by much less than one 8-bit level.
+        return nn.GELU(), -0.18
+    widen.weight.data, widen.bias.data = widen.weight * 1.702, widen.bias * 1.702
+    narrow.weight.data = narrow.weight / 1.702
+    return nn.SiLU(inplace=True), -0.28
 
 
 def even_out(norm: nn.LayerNorm, linear: nn.Linear, sample: Tensor) -> None:

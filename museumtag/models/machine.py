@@ -1,8 +1,9 @@
 """The device that a run uses, its number format, and its share of the work when there are several."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import TypeVar
 
 import torch
@@ -10,8 +11,10 @@ from accelerate import Accelerator, PartialState
 from accelerate.utils import gather_object
 
 from museumtag.errors import MuseumtagError
+from museumtag.threads import work_ahead
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,24 @@ class Machine:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
+
+    def map(self, work: Callable[[T], R], things: Iterable[T]) -> Iterator[R]:
+        """On a CPU each core takes a whole thing, which is faster than all of them sharing every small operation."""
+        cores, remaining = torch.get_num_threads(), iter(things)
+        if self.is_gpu:
+            yield from map(work, remaining)
+            return
+
+        def alone(thing: T) -> R:
+            if torch.get_num_threads() > 1:
+                torch.set_num_threads(1)
+            return work(thing)
+
+        try:
+            yield from map(alone, islice(remaining, 1))  # whatever `work` loads on first use is loaded once
+            yield from (each.result() for each in work_ahead(alone, remaining, cores, 2 * cores))
+        finally:
+            torch.set_num_threads(cores)
 
     def share(self, count: int) -> slice:
         """This process's part of `count` things. The parts are in rank order and cover each thing once."""

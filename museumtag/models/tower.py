@@ -11,12 +11,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from museumtag.errors import MuseumtagError
-from museumtag.models.int8 import Int8Linear, even_out
+from museumtag.models.int8 import Int8Linear, even_out, quick_activation
 
 
 def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.is_cpu:  # where two plain products are up to twice as fast as the fused kernel
-        return (query @ key.mT).mul_(query.shape[-1] ** -0.5).softmax(-1) @ value
+        return (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1) @ value
     return F.scaled_dot_product_attention(query, key, value)
 
 
@@ -46,7 +46,8 @@ class Block(nn.Module):
         self.qkv, self.mix = Int8Linear(self.qkv, dtype), Int8Linear(self.mix, dtype)
         sample = self._attend(sample)
         even_out(self.norm2, self.widen, sample)
-        self.widen, self.narrow = Int8Linear(self.widen, dtype), Int8Linear(self.narrow, dtype, after_gelu=True)
+        self.activation, floor = quick_activation(self.widen, self.activation, self.narrow)
+        self.widen, self.narrow = Int8Linear(self.widen, dtype), Int8Linear(self.narrow, dtype, floor)
         return self._feed(sample)
 
     def _attend(self, tokens: Tensor, first_only: bool = False) -> Tensor:
@@ -57,6 +58,18 @@ class Block(nn.Module):
 
     def _feed(self, tokens: Tensor) -> Tensor:
         return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))
+
+
+class _Patches(nn.Module):
+    """A convolution whose windows do not overlap is one matrix product, which takes a CPU half the time."""
+
+    def __init__(self, convolution: nn.Conv2d) -> None:
+        super().__init__()
+        self.weight, self.bias, self.side = convolution.weight, convolution.bias, convolution.stride[0]
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        patches = inputs.unfold(2, self.side, self.side).unfold(3, self.side, self.side).permute(0, 2, 3, 1, 4, 5)
+        return F.linear(patches.flatten(3), self.weight.flatten(1), self.bias).permute(0, 3, 1, 2)
 
 
 class PictureTower(nn.Module):
@@ -79,6 +92,9 @@ class PictureTower(nn.Module):
         if len(blocks) and _is_plain(visual, blocks[0]):
             self.blocks.extend(map(Block, blocks))
             setattr(owner, name, nn.Sequential())
+            owner, name = (visual.trunk.patch_embed, "proj") if self.trunk_is_timm else (visual, "conv1")
+            if (convolution := getattr(owner, name)).kernel_size == convolution.stride and not any(convolution.padding):
+                setattr(owner, name, _Patches(convolution))
         self.pools_first_token = not self.trunk_is_timm and getattr(visual, "pool_type", "") == "tok"
 
     def require_blocks(self) -> None:
@@ -87,7 +103,7 @@ class PictureTower(nn.Module):
 
     def normalise(self, pixels: Tensor) -> Tensor:
         """uint8 [pictures, height, width, 3], on any device, to the model's input [pictures, 3, height, width]."""
-        pixels = pixels.to(self.mean.device, non_blocking=True).permute(0, 3, 1, 2)
+        pixels = pixels.to(self.mean.device, non_blocking=True).permute(0, 3, 1, 2).contiguous()
         return pixels.float().sub_(self.mean).div_(self.std).to(next(self.visual.parameters()).dtype)
 
     def stem(self, pixels: Tensor) -> Tensor:
@@ -131,6 +147,8 @@ class PictureTower(nn.Module):
 def _is_plain(visual: Any, block: Any) -> bool:
     """Whether `Block` computes what `block` does. Other encoders still embed, as a whole."""
     if type(block).__name__ not in ("ResidualAttentionBlock", "Block") or getattr(visual, "attn_pool", None):
+        return False
+    if "GELU" not in type(getattr(block.mlp, "gelu", None) or getattr(block.mlp, "act", None)).__name__:
         return False
     # Two norms and four linear layers, each with a bias: no layer scale, gate or query norm.
     return len(list(block.parameters())) == 12

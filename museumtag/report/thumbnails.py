@@ -3,9 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
-from itertools import repeat
 from pathlib import Path
 
 from PIL import Image
@@ -14,6 +12,7 @@ from museumtag import progress
 from museumtag.files import fingerprint
 from museumtag.images.decode import UnreadablePicture, decode
 from museumtag.images.picture import Picture
+from museumtag.threads import work_ahead
 
 FOLDER = "report_pictures"
 _OURS = re.compile(r"[0-9a-f]{16}\.(jpg|part)")
@@ -37,14 +36,11 @@ def write_thumbnails(run_folder: Path, pictures: Iterable[Picture], side: int = 
     if missing:
         batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
         with progress.stage("Making thumbnails", len(missing)) as advance:
-            pool = ThreadPoolExecutor(min(os.cpu_count() or 1, 16))
-            try:
-                for batch, broken in zip(batches, pool.map(_write, batches, repeat(side))):
-                    for picture in broken:
-                        del names[picture]
-                    advance(len(batch))
-            finally:
-                pool.shutdown(cancel_futures=True)
+            workers = min(os.cpu_count() or 1, 16)
+            for batch, broken in zip(batches, work_ahead(lambda each: _write(each, side), batches, workers, workers)):
+                for picture in broken.result():
+                    del names[picture]
+                advance(len(batch))
     return {picture: f"{FOLDER}/{name}" for picture, name in names.items()}
 
 
