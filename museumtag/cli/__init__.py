@@ -11,6 +11,7 @@ from museumtag.errors import MuseumtagError
 
 _REMEDIES = {
     errno.ENOSPC: "The disk is full. Free some space and run the command again; your files are unchanged.",
+    errno.EFBIG: "This disk cannot hold so large a file. Choose one with more space, with --out or MUSEUMTAG_CACHE.",
     errno.EACCES: "Close it if it is open in Excel or another program, check that you may use it, and try again.",
     errno.EROFS: "Choose a folder that you can write to with --out.",
 }

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from PIL import Image
+from safetensors import SafetensorError
 from tokenizers import Tokenizer
 from torch import Tensor
 from torchvision.ops import box_convert
@@ -89,8 +90,11 @@ def weights_on_disk() -> Path | None:
 
 def save_detector(folder: Path, detector: Detector, classes: Sequence[str], facts: dict[str, Any], card: str) -> None:
     """The network stays in the format of transformers, which goes on reading it when its layers are renamed."""
-    detector.network.save_pretrained(folder / _DETECTOR)
-    detector.tokenizer.save(str(folder / _DETECTOR / "tokenizer.json"))
+    try:
+        detector.network.save_pretrained(folder / _DETECTOR)
+    except SafetensorError as error:
+        raise MuseumtagError(f"The model cannot be saved ({error}). Free some space and run it again.") from error
+    (folder / _DETECTOR / "tokenizer.json").write_text(detector.tokenizer.to_str(), "utf-8")
     settings = {"side": detector.side, "classes": list(classes), "detector": _checksums(folder / _DETECTOR), **facts}
     save_model(folder, "ground", settings, detector.context.state_dict() if detector.context else {}, card)
 

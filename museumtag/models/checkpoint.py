@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from museumtag import progress
@@ -43,7 +43,8 @@ def save_checkpoint(path: Path, parameters: Parameters, optimizer: torch.optim.O
         tensors |= {f"{number}/{name}": tensor for name, tensor in moments.items()}
     facts = {"standing": json.dumps([standing.step, standing.loss, standing.scores])}
     with atomic(path) as temporary:
-        save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, temporary, facts)
+        # Written by Python, so that a full disk raises the OSError that users get a remedy for.
+        temporary.write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}, facts))
 
 
 def resume(path: Path | None, parameters: Parameters, optimizer: torch.optim.Optimizer) -> Standing:
