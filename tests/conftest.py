@@ -41,6 +41,32 @@ def tiny_siglip(tmp_path_factory):
     return random_backbone(tmp_path_factory.mktemp("tiny-siglip"), SIGLIP_STYLE)
 
 
+@pytest.fixture(scope="session")
+def tiny_detector(tmp_path_factory):
+    """A folder for --model: GroundingDINO's architecture with random weights."""
+    from examples.make_detector import make_detector
+
+    return make_detector(tmp_path_factory.mktemp("tiny-groundingdino"), side=64)
+
+
+@pytest.fixture(scope="session")
+def tiny_weights(tmp_path_factory):
+    """A weights folder with random stand-ins for the two models of the regions engine."""
+    import torch
+    from transformers import DetrConfig, DetrForObjectDetection, Dinov2Config, Dinov2Model, ResNetConfig
+
+    folder = tmp_path_factory.mktemp("weights")
+    torch.manual_seed(0)
+    resnet = ResNetConfig(embedding_size=4, hidden_sizes=[8] * 4, depths=[1] * 4, out_features=["stage4"])
+    sizes = {"d_model": 32, "encoder_layers": 1, "decoder_layers": 1, "encoder_ffn_dim": 32, "decoder_ffn_dim": 32}
+    labels = {"id2label": {0: "N/A", 1: "person"}, "label2id": {"N/A": 0, "person": 1}}
+    detr = DetrForObjectDetection(DetrConfig(backbone_config=resnet, num_queries=10, **sizes, **labels))
+    detr.save_pretrained(folder / "detr-resnet-50")
+    dino = Dinov2Config(hidden_size=16, num_hidden_layers=1, num_attention_heads=1, patch_size=2, image_size=56)
+    Dinov2Model(dino).save_pretrained(folder / "dinov2-small")
+    return folder
+
+
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

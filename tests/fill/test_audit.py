@@ -18,7 +18,9 @@ def test_planted_mistakes_come_first(museum, run, lines):
         suspects = lines(museum, "suspects.csv", kind=kind)
         return [(int(line["row"]) - 2, line["current"], line["value"]) for line in suspects]
 
-    assert sorted(found("value")[:2]) == [(record, "Lapis", "Oak") for record in oak[20::30][:2]]
+    # The misplaced picture may also cast doubt on its own row's values.
+    values = [each for each in found("value") if each[0] != oak[10]]
+    assert sorted(values) == [(record, "Lapis", "Oak") for record in oak[20::30][:2]]
     assert found("spelling") == [(oak[7], "chairr", "chair"), (oak[5], "OAK", "Oak")]
     assert found("picture")[0][0] == oak[10]
     assert [record for record, *_ in found("duplicate")] == [jade[0], jade[9]]

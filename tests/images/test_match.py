@@ -1,6 +1,8 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from museumtag.images.folder import find_pictures
 from museumtag.images.identified import match_identifiers
@@ -103,6 +105,33 @@ def test_parts_views_and_formats():
 
 def test_the_museums_initials_may_be_missing_from_files():
     assert names(match_identifiers(["TM 75.4", "TM 75.5"], pictures(["75_5.jpg"])), 2) == [[], ["75_5.jpg"]]
+
+
+ODD_TEXT = st.text("019aAß²٣ .,;_-/\\|%?#:[]'()\n", max_size=12) | st.sampled_from(
+    ["http://[", "a.jpg", "C:\\", "9" * 5000]
+)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(ODD_TEXT, max_size=4), st.lists(ODD_TEXT, max_size=4, unique=True))
+def test_any_text_matches_only_files_that_exist(cells, stems):
+    files = pictures(f"{stem}.jpg" for stem in stems if stem)
+    for matches in (match_identifiers(cells, files), match_names(list(enumerate(cells)), files)):
+        for record, found in matches.pictures.items():
+            assert cells[record].strip() and len(set(found)) == len(found) and set(found) <= set(files)
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(
+    st.dictionaries(
+        st.tuples(st.integers(70, 72), st.sampled_from([1, 4, 14, 40, 41, 400])), st.booleans(), min_size=1
+    ),
+    st.sampled_from(["{}.{}.jpg", "{}_{}.JPG", "IMG_{}-{:03}.tif", "box/{}_{}_back.jpg"]),
+)
+def test_a_number_gets_its_own_picture_or_none(photographed, form):
+    files = {number: form.format(*number) for number, has_one in photographed.items() if has_one}
+    matches = match_identifiers([f"{year}.{item}" for year, item in photographed], pictures(files.values()))
+    assert names(matches, len(photographed)) == [[files[each]] if each in files else [] for each in photographed]
 
 
 def test_only_the_users_own_pictures_are_found(tmp_path):
