@@ -116,7 +116,12 @@ def _is_strange(opinion: Opinion) -> np.ndarray:
     cases, strange = opinion.cases, np.zeros(len(opinion.cases), bool)
     for situation in np.unique(cases.situation[cases.is_trial]):
         some = cases.situation == situation
-        strange |= some & (opinion.doubt > np.quantile(opinion.doubt[some & cases.is_trial], _STRANGEST) + 1e-4)
+        trials, blanks = opinion.doubt[some & cases.is_trial], opinion.doubt[some & ~cases.is_trial]
+        limit = np.quantile(trials, _STRANGEST) + 1e-4
+        # If hardly more blanks than trials pass that limit, the trials speak for them as well.
+        if (blanks > limit).mean() <= 2 * (1 - _STRANGEST):
+            limit = trials.max() + 1e-4
+        strange |= some & (opinion.doubt > limit)
     return strange
 
 
