@@ -1,6 +1,6 @@
 """Score `fill` on a collection whose blanks have known answers, beside the plain baseline.
 
-    python -m benchmarks.fill_quality FOLDER [--baseline] [--rows N] [OPTIONS OF FILL...]
+    python -m benchmarks.fill_quality FOLDER [--baseline] [--rows N] [--shuffle] [OPTIONS OF FILL...]
 
 FOLDER holds catalog.xlsx, images/ and answers.csv (row, column, value, separator, kind), as
 examples/make_collection.py writes them. `fill` is told only the names of the columns.
@@ -48,12 +48,17 @@ def score(answers, suggestions):
         yield f"{kind}: {len(cells)} blanks, {shares}, precision {precision}"
 
 
-def sample(folder, count, destination):
-    """Write some rows of the catalogue, in its order, and return their answers."""
-    catalog = read_catalog(folder / "catalog.xlsx")
-    records = sorted(random.Random(0).sample(range(len(catalog)), count))
+def save_table(columns, destination):
     with destination.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows(zip(*([column.name, *column.cells] for column in catalog.only(records).columns)))
+        csv.writer(file).writerows([list(columns), *zip(*columns.values())])
+
+
+def sample(folder, count, shuffle, destination):
+    """Write some rows of the catalogue, in its order unless `shuffle`, and return their answers."""
+    catalog = read_catalog(folder / "catalog.xlsx")
+    records = random.Random(0).sample(range(len(catalog)), count or len(catalog))
+    records = records if shuffle else sorted(records)
+    save_table({column.name: [column.cells[each] for each in records] for column in catalog.columns}, destination)
     rows = {str(catalog.rows[record]): str(place) for place, record in enumerate(records, 2)}
     return [line | {"row": rows[line["row"]]} for line in read_listing(folder / "answers.csv") if line["row"] in rows]
 
@@ -63,6 +68,7 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--baseline", action="store_true")
     parser.add_argument("--rows", type=int, help="use a random sample of the rows")
+    parser.add_argument("--shuffle", action="store_true", help="put the rows in a random order")
     given, options = parser.parse_known_args()
     folder, catalog = given.folder, given.folder / "catalog.xlsx"
     answers = list(read_listing(folder / "answers.csv"))
@@ -70,8 +76,8 @@ def main():
         if given.baseline:
             subprocess.run([*BASELINE, "fill", folder, f"{scratch}/plain.csv", *quiz_columns(folder)], check=True)
             print("baseline", *score(answers, Path(scratch, "plain.csv")), sep="\n  ")
-        if given.rows:
-            answers = sample(folder, given.rows, catalog := Path(scratch, "sample.csv"))
+        if given.rows or given.shuffle:
+            answers = sample(folder, given.rows, given.shuffle, catalog := Path(scratch, "sample.csv"))
         command = ["fill", catalog, "--images", folder / "images", *column_options(folder), *options]
         subprocess.run([*MUSEUMTAG, *command, "--quiet", "--out", f"{scratch}/run"], check=True)
         print("museumtag", *score(answers, Path(scratch, "run/suggestions.csv")), sep="\n  ")

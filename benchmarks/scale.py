@@ -1,13 +1,13 @@
-"""Time `fill` and `audit` on made-up catalogues of national size, with the embeddings already cached.
+"""Time `fill`, `audit` and `adapt` on made-up catalogues of national size, with the embeddings already cached.
 
-    python -m benchmarks.scale [--rows 5000 50000 200000] [--commands fill audit]
+    python -m benchmarks.scale [--rows 5000 50000 200000] [--commands fill audit adapt]
 
 There are 20 columns, six of them targets, one with a vocabulary of 10,000 terms. The pictures are tiny files whose
-made-up embeddings are put straight into the cache, so this measures time and memory, not quality.
+made-up embeddings are put straight into the cache, so this measures time and memory, not quality. `adapt` runs
+without a student, whose steps are set by its budget and not by the collection.
 """
 
 import argparse
-import csv
 import json
 import os
 import tempfile
@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.fill_quality import MUSEUMTAG
+from benchmarks.fill_quality import MUSEUMTAG, save_table
 from benchmarks.speed import timed
 from museumtag.fill.study import FIT
 from museumtag.images.folder import find_pictures
@@ -26,6 +26,7 @@ from museumtag.models.cache import content_keys, open_cache
 from museumtag.models.embedding import cache_name
 from museumtag.models.machine import choose_machine
 
+COMMANDS = ("fill", "audit", "adapt")
 TARGETS = {"Object type": 10_000, "Material": 300, "Technique": 100, "Place": 1000, "Style": 50, "Subject": 500}
 CONTEXT = {"Acquisition method": 6, "Donor": 3000, "Credit line": 3000, "Location": 400, "Rights": 4, "Condition": 4}
 CONTEXT |= {"Provenance": 5000, "Height": 300, "Width": 300, "Insurance value": 100}
@@ -57,21 +58,22 @@ def make(folder, rows, backbone):
             " ".join(each) for each in words[(len(words) * random.random((rows, length)) ** 3).astype(int)]
         ]
     columns["Image"] = [f"{row:07}.jpg" for row in range(rows)]
-    with (folder / "catalog.csv").open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([list(columns), *zip(*columns.values())])
+    save_table(columns, folder / "catalog.csv")
     (folder / "images").mkdir()
     Image.new("RGB", (16, 16)).save(jpeg := BytesIO(), "JPEG")
     for name in columns["Image"]:
         (folder / "images" / name).write_bytes(jpeg.getvalue() + name.encode())
     keys = content_keys(find_pictures(folder / "images"))
-    with open_cache(cache_name(backbone, FIT)) as cache:
-        cache.put(zip(keys, (vector.astype(np.float16).tobytes() for vector in vectors)))
+    for fit in (FIT, None):
+        with open_cache(cache_name(backbone, fit)) as cache:
+            cache.put(zip(keys, (vector.astype(np.float16).tobytes() for vector in vectors)))
+    (folder / "classes.txt").write_text("\n".join(map(word, range(TARGETS["Style"]))))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[5000, 50_000, 200_000])
-    parser.add_argument("--commands", nargs="+", choices=["fill", "audit"], default=["fill", "audit"])
+    parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
     given = parser.parse_args()
     for rows in given.rows:
         with tempfile.TemporaryDirectory() as scratch:
@@ -79,7 +81,9 @@ def main():
             make(folder, rows, Backbone("clip", choose_machine()))
             for command in given.commands:
                 options = ["--images", folder / "images", "--backbone=clip", "--out", folder / command]
-                timed(f"{command}, {rows:,} rows", [*MUSEUMTAG, command, folder / "catalog.csv", *options], folder)
+                adapting = ["--classes", folder / "classes.txt", "--minutes=0"]
+                options += adapting if command == "adapt" else [folder / "catalog.csv"]
+                timed(f"{command}, {rows:,} rows", [*MUSEUMTAG, command, *options], folder)
                 print(json.loads((folder / command / "run.json").read_bytes())["timings"], flush=True)
 
 
