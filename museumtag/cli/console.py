@@ -38,7 +38,8 @@ class Terminal(progress.Listener):
 
     def _logged(self, label: str, total: int | None) -> progress.Advance:
         """A log file cannot redraw a bar, so it gets a line now and then."""
-        self.console.print(f"{label}...")
+        if total or label not in self.timings:
+            self.console.print(f"{label}...")
         started = shown = time.monotonic()
         done = 0
 

@@ -139,6 +139,4 @@ def _state_time(study: Study, wanted: np.ndarray, epochs: int) -> None:
     # A training step costs about five frozen passes through the same blocks, and a member studies half the records.
     steps = 5 * _BLOCKS / len(backbone.tower.blocks) * epochs * MEMBERS / 2
     minutes = each * (wanted.sum() * (1 + steps) + 2 * len(wanted)) / 60
-    progress.note(
-        f"This should take about {minutes + 1:.0f} minutes at most. If it is interrupted, run it again to go on."
-    )
+    progress.note(f"This should take under {minutes + 2:.0f} minutes. If it is interrupted, run it again to go on.")

@@ -118,12 +118,11 @@ def record_vectors(collection: Collection, backbone: Backbone, encoder: Encoder 
 
 
 def embed_values(targets: list[Target], roles: Mapping[str, Role], backbone: Backbone) -> Meanings:
-    meanings = {}
-    for target in targets:
-        spellings = target.values.spellings
-        if roles[target.name] is Role.DATE:  # a text encoder makes nothing of numbers
-            meanings[target.name] = np.zeros((len(spellings), backbone.width), np.float32)
-        else:
-            vectors = unit(embed_texts(backbone, spellings))
-            meanings[target.name] = unit(vectors - vectors.mean(0))
+    # A text encoder makes nothing of numbers.
+    worded = [target for target in targets if roles[target.name] is not Role.DATE]
+    vectors = unit(embed_texts(backbone, [text for target in worded for text in target.values.spellings]))
+    meanings = {each.name: np.zeros((len(each.values.spellings), backbone.width), np.float32) for each in targets}
+    for target in worded:
+        own, vectors = np.split(vectors, [len(target.values.spellings)])
+        meanings[target.name] = unit(own - own.mean(0))
     return meanings
