@@ -9,6 +9,7 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.fill.lookalikes import Lookalikes
 from museumtag.fill.lots import identifier_stem, near_duplicates
+from museumtag.fill.records import CATALOGUED
 from museumtag.fill.study import Study
 from museumtag.fill.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
 
@@ -23,7 +24,8 @@ _COPY, _GROUP_PHOTOGRAPH = 0.4, 0.03
 def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Iterator[Suspect]:
     """A picture is suspect when the rows described most like its row have pictures like each other, but not like it."""
     records, random = study.records, np.random.default_rng(seed)
-    hidden = records.columns_where(roles=[Role.PICTURE])
+    # Coming with the same gift, or standing on the same shelf, says nothing about how an object looks.
+    hidden = ~records.columns_where(roles=[*CATALOGUED, Role.TEXT, Role.IDENTIFIER])
     alike = Lookalikes(records, study.lots.of, torch.device("cpu")).closest(
         records.pictured, hidden, _ALIKE_ROWS, blind=True
     )
