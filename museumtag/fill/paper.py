@@ -19,12 +19,13 @@ from museumtag.fill.records import CATALOGUED
 from museumtag.fill.sparse_rows import Rows, from_lists
 from museumtag.fill.study import Cells, Study
 from museumtag.fill.targets import Target
-from museumtag.models.embedding import embed_texts, unit
+from museumtag.models.embedding import batched, embed_texts, unit
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
 
 _TUNED_BLOCKS = 4
 _KEYWORDS = 10
+_TEXTS_AT_ONCE = 100_000
 _MOST_ATTRIBUTES = 37  # two tokens each, in 77 positions
 
 
@@ -93,7 +94,7 @@ def paper_scores(
             f"CLIP{name}": zero_shot_scores(study, target, each[rows])
             for name, each in zip(("", "-FC", "-FA"), encoders.values())
         }
-        found["CLIP-CTX"] = np.stack([_with_context(study, target, context, record) for record in rows])
+        found["CLIP-CTX"] = _with_context(study, target, context, rows)
         for name, pictures in encoders.items():
             found[f"MUZE-{name}"] = zero_shot_scores(
                 study, target, _parse(bench, target, context, pictures, rows, f"MUZE-{name}, {target.name}")
@@ -121,10 +122,15 @@ def _attributes(study: Study, cells: Cells) -> list[_Attribute]:
     return attributes
 
 
-def _with_context(study: Study, target: Target, context: Sequence[_Attribute], record: int) -> np.ndarray:
-    others = [value for attribute in context for value in attribute.of(record)]
-    texts = [", ".join([spelling, *others]) for spelling in target.values.spellings]
-    return np.asarray(unit(embed_texts(study.backbone, texts)) @ study.records.pictures[record])
+def _with_context(study: Study, target: Target, context: Sequence[_Attribute], records: np.ndarray) -> np.ndarray:
+    """[record, value]. Every value is worded anew for every record."""
+    spellings, scores = target.values.spellings, []
+    for some in batched(records.tolist(), max(1, _TEXTS_AT_ONCE // len(spellings))):
+        others = [[value for attribute in context for value in attribute.of(record)] for record in some]
+        texts = [", ".join([spelling, *values]) for values in others for spelling in spellings]
+        vectors = unit(embed_texts(study.backbone, texts)).reshape(len(some), len(spellings), -1)
+        scores.append(np.einsum("rvw,rw->rv", vectors, study.records.pictures[some]))
+    return np.concatenate(scores)
 
 
 def _tune_on_captions(bench: _Bench, frozen: Frozen, attributes: Sequence[_Attribute], label: str) -> Tuned:
