@@ -8,6 +8,7 @@ from scipy.special import expit, logit
 from museumtag.fill.opinions import Opinion
 
 _CAUTION = 1.28  # standard errors: the promise should hold nine times in ten, not on average
+_FEWEST_WRITTEN = 60  # fewer count as this many, or a handful of blanks could never be filled
 # Objects of one lot are right or wrong together, above all when the whole lot is blank.
 _LOT_CORRELATION = {True: 0.15, False: 0.02}
 
@@ -89,7 +90,9 @@ def _cut_off(
         # One lone error is added to both sums, as trials without any say nothing about how errors cluster.
         measured = ((by_lot**2).sum() + 1) / (((surprise - surprise.mean()) ** 2).sum() + 1)
         assumed = 1 + correlation * ((sizes**2).sum() / sizes.sum() - 1)
-        if _lower_bound(expected, above.sum() / max(measured, assumed)) >= precision:
+        # The written cells are a sample too, and a few of them can fall short of their expected share by chance.
+        count = 1 / (max(measured, assumed) / above.sum() + 1 / max(len(written), _FEWEST_WRITTEN))
+        if _lower_bound(expected, count) >= precision:
             return float(cut)
     return np.inf
 
