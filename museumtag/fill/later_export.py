@@ -50,6 +50,7 @@ def study_with_model(
         )
         for old in wanted
     ]
+    targets = [target for target in targets if target.values.spellings]
 
     origin = np.concatenate([origin, rest])
     group = [*catalog.column(exact.group_column).cells, *[""] * len(rest)] if exact.group_column else None

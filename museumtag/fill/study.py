@@ -14,7 +14,7 @@ from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
 from museumtag.fill.lots import Lots, find_lots
 from museumtag.fill.records import Records, read_records
-from museumtag.fill.targets import FEWEST_KNOWN, Target, default_columns, read_target
+from museumtag.fill.targets import FEWEST_KNOWN, Target, default_columns, read_target, workable
 from museumtag.models.backbone import Backbone, Fit
 from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
 from museumtag.models.machine import Machine
@@ -78,7 +78,7 @@ def choose_targets(collection: Collection, cells: Cells, choices: Choices) -> li
             f"No column of {catalog.path.name} is descriptive and has {FEWEST_KNOWN} or more known cells. "
             "`museumtag inspect` shows each column's role; name the columns that you want with --column."
         )
-    return [
+    targets = [
         read_target(
             name,
             cells[name],
@@ -88,6 +88,7 @@ def choose_targets(collection: Collection, cells: Cells, choices: Choices) -> li
         )
         for name in names
     ]
+    return workable(targets, {name for name in names if choices.terms(catalog, name)})
 
 
 def study_collection(

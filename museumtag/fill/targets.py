@@ -1,7 +1,7 @@
 """The columns to fill, and the values that each can take."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -73,15 +73,23 @@ def default_columns(collection: Collection, cells: Mapping[str, Sequence[str]]) 
 
 
 def read_target(name: str, cells: Sequence[str], role: Role, terms: Sequence[Term], separator: str | None) -> Target:
-    target = Target(name, read_values(cells, separator, terms))
-    if role is Role.DATE and not terms:
-        target = _dates(name, cells)
-    if not target.is_learnable and not terms:
-        raise MuseumtagError(
-            f"{name!r} has {target.known.sum()} known cells, too few to learn from. Fill in at least {FEWEST_KNOWN} "
-            f'by hand, or list its terms in a file and add --vocabulary "{name}=FILE".'
+    return (
+        _dates(name, cells) if role is Role.DATE and not terms else Target(name, read_values(cells, separator, terms))
+    )
+
+
+def workable(targets: list[Target], with_terms: Container[str]) -> list[Target]:
+    """The targets that have something to suggest. A thin column only stops the run if all are thin."""
+    thin = [target for target in targets if not target.is_learnable and target.name not in with_terms]
+    for target in thin:
+        problem = (
+            f"{target.name!r} has {target.known.sum()} known cells, too few to learn from. Fill in at least "
+            f'{FEWEST_KNOWN} by hand, or list its terms in a file and add --vocabulary "{target.name}=FILE".'
         )
-    return target
+        if len(thin) == len(targets):
+            raise MuseumtagError(problem)
+        progress.note(f"{problem} Until then nothing is written in it.")
+    return [target for target in targets if target.values.spellings]
 
 
 def _dates(name: str, cells: Sequence[str]) -> Target:

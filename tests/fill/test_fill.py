@@ -197,6 +197,19 @@ def test_excluded_rows_are_neither_filled_nor_learned_from(museum, run, lines):
     assert "Lapis" not in (museum.folder / "out/report.html").read_text("utf-8")
 
 
+def test_thin_columns_do_not_stop_the_others(museum, run, lines):
+    museum.blank(SCATTERED, "Material")
+    museum.blank(range(5, 240), "Subject", "Date")
+    museum.blank(range(240), "Maker")
+    columns = [f"--column={name}" for name in ("Material", "Subject", "Date", "Maker")]
+    assert "'Maker' has 0 known cells" in run(museum, "fill", *columns).stderr
+    assert {line["column"] for line in lines(museum, status="filled")} == {"Material"}
+    assert len(lines(museum, column="Subject", reason=THIN)) == len(lines(museum, column="Date")) == 235
+    run(museum, "finetune fill", *columns, "--epochs=0", out="model")
+    run(museum, "fill", "--model", museum.folder / "model", out="saved")
+    assert {line["column"] for line in lines(museum, status="filled", out="saved")} == {"Material"}
+
+
 def test_bad_input_names_the_remedy(museum, run, cli, monkeypatch):
     assert "Did you mean 'Material'" in run(museum, "fill", "--column", "Materal", code=1).stderr
     assert "--device" in run(museum, "fill", "--device", "abacus", code=1).stderr
