@@ -12,7 +12,7 @@ from museumtag.cli import fill_options, options
 @fill_options.precision
 @click.option("--compare", is_flag=True, help="Also train and score the MUZE paper's seven systems.")
 @click.option(
-    "--epochs", type=click.IntRange(1), help="Passes for each of those systems.  [default: 100 on a GPU, 3 on a CPU]"
+    "--epochs", type=click.IntRange(1), help="Passes for each of those systems.  [default: 100, fewer on a CPU]"
 )
 def command(**given: Any) -> None:
     """Hide a fifth of the known cells, fill them, and score the result."""

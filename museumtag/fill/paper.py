@@ -24,6 +24,8 @@ from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
 
 _TUNED_BLOCKS = 4
+_EPOCHS = 100
+_EXAMPLES_ON_A_CPU = 30_000  # for parseNet, which with far fewer gives every record the same answer
 _KEYWORDS = 10
 _TEXTS_AT_ONCE = 100_000
 _MOST_ATTRIBUTES = 37  # two tokens each, in 77 positions
@@ -47,6 +49,7 @@ class _Bench:
     schedule: Schedule
     machine: Machine
     work: Path | None
+    least_examples: int
 
     def checkpoint(self, label: str) -> Path | None:
         return self.work and self.work / fingerprint(self.study.key, self.schedule, label)
@@ -71,9 +74,9 @@ def paper_scores(
     # The paper's batch of 1,024 was for 210,000 records; a small collection would get a step or two an epoch.
     size = int(np.clip(len(records) // 50, 16, 1024))
     schedule = Schedule(
-        epochs or (100 if machine.is_gpu else 3), size, 1e-4, 0.1, betas=(0.9, 0.98), epsilon=1e-6, seed=seed
+        epochs or (_EPOCHS if machine.is_gpu else 2), size, 1e-4, 0.1, betas=(0.9, 0.98), epsilon=1e-6, seed=seed
     )
-    bench = _Bench(study, schedule, machine, work)
+    bench = _Bench(study, schedule, machine, work, 0 if epochs else _EXAMPLES_ON_A_CPU)
     targets = [target for target in study.targets if target.name in asked]
     learned = records.pictured & np.any([target.known for target in targets], axis=0)
     frozen = freeze_pictures(collection, study.backbone, learned, _TUNED_BLOCKS, seed)
@@ -201,11 +204,12 @@ def _parse(
             ).mean()
         )
 
+    epochs = max(bench.schedule.epochs, min(_EPOCHS, bench.least_examples // max(1, len(known))))
     train(
         net,
         forward,
         len(known),
-        replace(bench.schedule, weight_decay=0),
+        replace(bench.schedule, epochs=epochs, weight_decay=0),
         bench.machine,
         f"Training {label}",
         checkpoint=bench.checkpoint(label),
