@@ -14,6 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from museumtag.catalog.dates import parse_period
 from museumtag.catalog.read import read_catalog
 from museumtag.files import read_listing
 
@@ -38,6 +39,8 @@ def score(answers, suggestions):
             [" ".join(part.casefold().split()) for part in cell.split(answer["separator"] or "\0")]
             for cell in (answer["value"], line["value"])
         )
+        if (dated := parse_period(answer["value"])) and (period := parse_period(line["value"])) and dated in period:
+            guess = truth  # a period is right if it holds the true date
         written = line["status"] == "filled"
         for kind in ("all", answer["kind"]):
             marks.setdefault(kind, []).append((guess[0] in truth, written, written and set(guess) <= set(truth)))
