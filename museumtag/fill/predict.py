@@ -4,11 +4,12 @@ import json
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
+from pathlib import Path
 
 import numpy as np
 
 from museumtag import __version__
-from museumtag.files import fingerprint
+from museumtag.files import fingerprint, sha256
 from museumtag.fill.cases import plan_cases
 from museumtag.fill.committee import Committee
 from museumtag.fill.lookalikes import Lookalikes
@@ -62,8 +63,10 @@ def remembered(
 ) -> Predictions:
     """The predictions last made for `place`, if nothing that they depend on has changed; or else new ones."""
     barred = [list(map(question.objections[each.name], each.values.spellings)) for each in study.targets]
+    # The code counts too: an install from the repository can change it under one version number.
+    code = [sha256(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
     key = fingerprint(
-        __version__, study.key, *question.blanks.values(), barred, question.precision, question.seed, model
+        __version__, code, study.key, *question.blanks.values(), barred, question.precision, question.seed, model
     )
     with open_cache("fills") as cache:
         stored = dict(cache.get([place])).get(place, b"")
