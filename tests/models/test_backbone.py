@@ -22,8 +22,11 @@ def agreement(folder, backbone, pictures):
     return (unit(ours) * unit(torch.cat([theirs, their_texts]).numpy())).sum(1).min()
 
 
+@pytest.mark.parametrize("lacking", [(), ("bf16",), ("bf16", "vnni")])
 @pytest.mark.parametrize("kind", ["tiny_backbone", "tiny_siglip"])
-def test_embeddings_are_open_clips(kind, request, example):
+def test_embeddings_are_open_clips(kind, lacking, request, example, monkeypatch):
+    abilities = {name: has for name, has in torch.cpu.get_capabilities().items() if not name.endswith(lacking)}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: abilities)
     folder = request.getfixturevalue(kind)
     backbone = Backbone(str(folder), choose_machine("cpu"))
     assert len(backbone.tower.blocks) == 3
