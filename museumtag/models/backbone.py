@@ -19,7 +19,7 @@ from museumtag.models.tower import PictureTower
 from museumtag.models.weights import locate
 
 Fit = Literal["shortest", "squash", "longest"]  # open_clip's words for centre-crop, stretch and pad
-_ARITHMETIC = 2  # raise this when a change to the towers alters their results
+_ARITHMETIC = 3  # raise this when a change to the towers alters their results
 _WEIGHTS_FILE = "open_clip_model.safetensors"
 
 

@@ -25,7 +25,7 @@ class Int8Linear(nn.Module):
             zero, step = 128, _peaks(tokens.abs()).clamp_min_(1e-6) / 126
         else:  # nearly all 256 levels can go to the positive side
             zero, step = 16, (_peaks(tokens) / 236).clamp_min_(-self.floor / 15)
-        scaled = tokens.to(torch.float32, copy=True).mul_(step.float().reciprocal_())
+        scaled = tokens.to(torch.float32, copy=True).mul_(1 / step.float())
         # Inputs must be unsigned: with signed ones oneDNN picks a kernel thousands of times slower.
         levels = scaled.add_(_ROUNDER + zero).view(torch.int32).to(torch.uint8)
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
