@@ -87,8 +87,10 @@ def _fit_of(study: Study, opinion: Opinion, cases: np.ndarray, values: np.ndarra
     shared = np.zeros(len(cases))
     for name, weighted in zip(records.tokens, records.weighted):
         if name != target.name:
-            own = weighted[record]
-            shared += (Rows(target.labels.T @ weighted)[values] * own).sum(axis=1) - is_own * (own * own).sum(axis=1)
+            # A usual value has met most of the column's words, so only each record's own are looked up.
+            own, met = weighted[record].tocoo(), Rows(target.labels.T @ weighted).sorted_indices()
+            others = look_up(met, own.col[:, None], values[own.row])[:, 0] - is_own * own.data
+            shared += np.bincount(own.row, own.data * others, len(cases))
     features = [
         np.log(chance + rest * (uses + 1) / target.known.sum()),
         np.log(rest),
