@@ -50,6 +50,10 @@ def timed(label, command, cache, against=None):
     return seconds
 
 
+def show_score(name, data, listing):
+    print(f"| {name}: {'; '.join(score(read_listing(data / 'answers.csv'), listing))} | | | |", flush=True)
+
+
 def collection(data, catalog=None):
     return [catalog or data / "catalog.xlsx", "--images", data / "images"]
 
@@ -77,8 +81,8 @@ def time_fill(data, scratch, given):
         options = [*column_options(data), "--backbone=clip", "--out", scratch / label]
         timed(f"fill, {label}", [*MUSEUMTAG, "fill", *collection(data, catalog), *options], scratch, against)
     timed("apply", [*MUSEUMTAG, "apply", scratch / "again", "--include-unreviewed"], scratch)
-    for name, listing in {"baseline": plain, "museumtag": scratch / "empty cache/suggestions.csv"}.items():
-        print(f"| {name}: {next(score(read_listing(data / 'answers.csv'), listing))} | | | |")
+    show_score("baseline", data, plain)
+    show_score("museumtag", data, scratch / "empty cache/suggestions.csv")
 
 
 def time_photographs(data, scratch, given, count=300):
@@ -116,6 +120,7 @@ def time_others(data, scratch, given):
     }
     for label, command in commands.items():
         timed(label, [*MUSEUMTAG, *command, "--out", scratch / label], scratch)
+    show_score("fill --model", data, scratch / "fill --model/suggestions.csv")
 
 
 def main():
