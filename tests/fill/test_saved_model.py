@@ -24,7 +24,7 @@ def test_the_folder_holds_nothing_private(trained):
         assert b"Secret" not in path.read_bytes()
         assert b"Donor" not in path.read_bytes()
     assert "228 records" in (trained.model / "README.md").read_text("utf-8")
-    assert "should take about" in trained.result.stderr
+    assert "should take under" in trained.result.stderr
     assert json.loads((trained.model / "model.json").read_text("utf-8"))["settings"]["tuning"].startswith("Tuned")
 
 
