@@ -85,7 +85,8 @@ def time_fill(data, scratch, given):
     show_score("museumtag", data, scratch / "empty cache/suggestions.csv")
 
 
-def time_photographs(data, scratch, given, count=300):
+def time_photographs(data, scratch, given):
+    count = given.photographs
     (folder := scratch / "photographs").mkdir()
     grain = np.random.default_rng(0).integers(0, 12, (3000, 4000, 3), np.uint8)
     for number, path in enumerate(sorted((data / "images").iterdir())[:10]):
@@ -134,6 +135,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--photographs", type=int, default=300, help="how many 12-megapixel JPEGs to embed")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     given = parser.parse_args()
     for count in [None] if given.data else [300, 3000]:
