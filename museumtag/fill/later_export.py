@@ -16,7 +16,7 @@ from museumtag.fill.lots import Lots, find_lots, numbered
 from museumtag.fill.records import Records, column_tokens
 from museumtag.fill.stored import FillModel
 from museumtag.fill.study import Cells, Choices, Study, embed_values, record_vectors
-from museumtag.fill.targets import read_target
+from museumtag.fill.targets import read_target, workable
 from museumtag.models.backbone import Backbone
 
 
@@ -40,17 +40,18 @@ def study_with_model(
     }
     ids = [*collection.ids, *(stored.ids[record] for record in rest)]
     records = Records(ids, roles, tokens, np.concatenate([pictures, stored.pictures[rest]]), len(catalog))
+    terms = {names[old]: exact.terms(catalog, names[old]) or model.vocabularies[old] for old in wanted}
     targets = [
         read_target(
             names[old],
             [*cells[names[old]], *(model.answers[old][record] for record in rest)],
             stored.roles[old],
-            exact.terms(catalog, names[old]) or model.vocabularies[old],
+            terms[names[old]],
             exact.separators.get(names[old], model.separators.get(old)),
         )
         for old in wanted
     ]
-    targets = [target for target in targets if target.values.spellings]
+    targets = workable(targets, {name for name in terms if terms[name]})
 
     origin = np.concatenate([origin, rest])
     group = [*catalog.column(exact.group_column).cells, *[""] * len(rest)] if exact.group_column else None
