@@ -1,5 +1,6 @@
 """Work on other threads, handed back in order."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -7,6 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+DECODERS = min(os.cpu_count() or 1, 16)
 
 
 def work_ahead(work: Callable[[T], R], things: Iterable[T], workers: int, ahead: int) -> Iterator[Future[R]]:

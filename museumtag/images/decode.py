@@ -1,7 +1,6 @@
 """Turning any picture into upright sRGB pixels, no larger than the job needs."""
 
 import math
-import os
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +16,7 @@ from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.images.colour import to_eight_bits, to_srgb
 from museumtag.images.picture import Picture
-from museumtag.threads import work_ahead
+from museumtag.threads import DECODERS, work_ahead
 
 T = TypeVar("T")
 MAX_PIXELS = 1_000_000_000
@@ -72,10 +71,9 @@ def decode_all(
     pictures: Iterable[Picture], prepare: Callable[[Decoded], T], at_least: int | None = None
 ) -> Iterator[T | None]:
     """Decode and `prepare` on other threads, ahead of the caller. A broken picture is named and gives None."""
-    workers = min(os.cpu_count() or 1, 16)
     # What is prepared from large pictures is large too, so fewer of those wait.
-    ahead = _READ_AHEAD if at_least and at_least <= 512 else workers
-    return map(_result, work_ahead(lambda picture: prepare(decode(picture, at_least)), pictures, workers, ahead))
+    ahead = _READ_AHEAD if at_least and at_least <= 512 else DECODERS
+    return map(_result, work_ahead(lambda picture: prepare(decode(picture, at_least)), pictures, DECODERS, ahead))
 
 
 def _result(future: Future[T]) -> T | None:

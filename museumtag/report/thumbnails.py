@@ -1,6 +1,5 @@
 """Small copies of the pictures, kept beside a report so that the folder can be sent to a colleague."""
 
-import os
 import re
 from collections.abc import Iterable
 from io import BytesIO
@@ -12,7 +11,7 @@ from museumtag import progress
 from museumtag.files import fingerprint
 from museumtag.images.decode import UnreadablePicture, decode
 from museumtag.images.picture import Picture
-from museumtag.threads import work_ahead
+from museumtag.threads import DECODERS, work_ahead
 
 FOLDER = "report_pictures"
 _OURS = re.compile(r"[0-9a-f]{16}\.(jpg|part)")
@@ -36,8 +35,7 @@ def write_thumbnails(run_folder: Path, pictures: Iterable[Picture], side: int = 
     if missing:
         batches = [missing[start : start + _BATCH] for start in range(0, len(missing), _BATCH)]
         with progress.stage("Making thumbnails", len(missing)) as advance:
-            workers = min(os.cpu_count() or 1, 16)
-            for batch, broken in zip(batches, work_ahead(lambda each: _write(each, side), batches, workers, workers)):
+            for batch, broken in zip(batches, work_ahead(lambda each: _write(each, side), batches, DECODERS, DECODERS)):
                 for picture in broken.result():
                     del names[picture]
                 advance(len(batch))
