@@ -22,10 +22,10 @@ def command(**given: Any) -> None:
     from museumtag import progress
     from museumtag.cli.console import say, show_table
     from museumtag.errors import MuseumtagError
-    from museumtag.report.review.apply import apply_review
-    from museumtag.report.review.desk import Desk
-    from museumtag.report.review.exports import FOLDER, count_states, write_applied
-    from museumtag.report.review.finished import FinishedRun
+    from museumtag.review.apply import apply_review
+    from museumtag.review.desk import Desk
+    from museumtag.review.exports import FOLDER, count_states, write_applied
+    from museumtag.review.finished import FinishedRun
     from museumtag.runs import open_run
 
     run_dir: Path = given["run_dir"]

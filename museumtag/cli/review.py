@@ -29,9 +29,9 @@ def command(run_dir: Path, catalog: Path | None, images: Path | None, port: int,
 
     from museumtag import progress
     from museumtag.cli.console import say
-    from museumtag.report.review.desk import Desk
-    from museumtag.report.review.finished import FinishedRun
-    from museumtag.report.review.server import serve
+    from museumtag.review.desk import Desk
+    from museumtag.review.finished import FinishedRun
+    from museumtag.review.server import serve
 
     with progress.stage("Opening the run"):
         desk = Desk(FinishedRun(run_dir, catalog, images))

@@ -9,9 +9,9 @@ from museumtag.catalog.changes import SHEET, Change
 from museumtag.catalog.collection import Reading, open_collection
 from museumtag.catalog.write import copy_name, write_copy
 from museumtag.files import read_listing, write_listing
-from museumtag.report.review.desk import Desk
-from museumtag.report.review.finished import FinishedRun
-from museumtag.report.review.server import create_app
+from museumtag.review.desk import Desk
+from museumtag.review.finished import FinishedRun
+from museumtag.review.server import create_app
 from museumtag.runs import open_run
 
 HEADER = ["Accession number", "Title", "Material", "Subject", "Access", "Image"]

@@ -15,7 +15,7 @@ from museumtag.catalog.table import Catalog
 from museumtag.catalog.workbook import is_workbook
 from museumtag.files import sha256
 from museumtag.report.listings import TAG_JOINER
-from museumtag.report.review.finished import FinishedRun, Item
+from museumtag.review.finished import FinishedRun, Item
 from museumtag.runs import KEPT, written_hashes
 
 _LIST = ".changes.csv"

@@ -12,8 +12,8 @@ from museumtag.images.decode import UnreadablePicture, decode
 from museumtag.images.picture import Picture
 from museumtag.report.evidence import SIDE as SMALL
 from museumtag.report.listings import shortened, titles
-from museumtag.report.review.desk import Desk
 from museumtag.report.thumbnails import small_jpeg, stored_thumbnail
+from museumtag.review.desk import Desk
 
 LARGE = 1600
 MOST_ALTERNATIVES = 9  # one digit key each

@@ -13,9 +13,9 @@ from museumtag.files import write_listing
 from museumtag.ground.boxes import Box
 from museumtag.ground.coco import ACCEPTED, write_coco
 from museumtag.report.page import write_page
-from museumtag.report.review.apply import Applied
-from museumtag.report.review.cards import picture_size
-from museumtag.report.review.finished import FinishedRun
+from museumtag.review.apply import Applied
+from museumtag.review.cards import picture_size
+from museumtag.review.finished import FinishedRun
 from museumtag.runs import Run
 
 FOLDER, _COCO = PurePosixPath(ACCEPTED).parts

@@ -13,10 +13,10 @@ from flask import Blueprint, Flask, Response, abort, request
 from museumtag.errors import MuseumtagError
 from museumtag.images.decode import UnreadablePicture
 from museumtag.report.page import render_page
-from museumtag.report.review.cards import Cards
-from museumtag.report.review.desk import Choice, Desk
-from museumtag.report.review.selection import select
-from museumtag.report.review.terms import Terms
+from museumtag.review.cards import Cards
+from museumtag.review.desk import Choice, Desk
+from museumtag.review.selection import select
+from museumtag.review.terms import Terms
 
 HOST = "127.0.0.1"
 _LARGEST_REQUEST = 8_000_000

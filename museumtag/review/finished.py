@@ -15,7 +15,7 @@ from museumtag.files import sha256
 from museumtag.images.folder import SUFFIXES, find_pictures
 from museumtag.images.picture import Picture
 from museumtag.report.listings import Suggestion, read_boxes, read_fills, read_suspects, read_tags
-from museumtag.report.review.objects import Objects
+from museumtag.review.objects import Objects
 from museumtag.runs import read_run
 
 # For each command: what its suggestions are about, and the file that lists them.

@@ -6,7 +6,7 @@ from pathlib import Path
 from museumtag.catalog.table import loosely
 from museumtag.catalog.values import read_values
 from museumtag.catalog.vocabulary import read_vocabulary
-from museumtag.report.review.finished import FinishedRun
+from museumtag.review.finished import FinishedRun
 
 MOST_COMPLETIONS = 8
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from museumtag.report.review.desk import Desk
+from museumtag.review.desk import Desk
 
 MOST_CHOICES = 500
 

@@ -10,9 +10,9 @@ from museumtag import progress
 from museumtag.catalog.decisions import Decision, DecisionLog, Outcome, Subject
 from museumtag.catalog.write import unwritable
 from museumtag.errors import MuseumtagError
-from museumtag.report.review.finished import FinishedRun
-from museumtag.report.review.verdicts import Verdict, gist, weigh
-from museumtag.report.review.workbooks import Workbooks
+from museumtag.review.finished import FinishedRun
+from museumtag.review.verdicts import Verdict, gist, weigh
+from museumtag.review.workbooks import Workbooks
 
 Standing = tuple[str, str]  # a state, with the value chosen or what the dispute is
 UNREVIEWED: Standing = ("unreviewed", "")

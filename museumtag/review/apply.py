@@ -10,8 +10,8 @@ from museumtag.catalog.read import read_catalog
 from museumtag.catalog.values import read_values
 from museumtag.catalog.write import unwritable
 from museumtag.report.listings import TAG_JOINER
-from museumtag.report.review.desk import Desk
-from museumtag.report.review.finished import FinishedRun
+from museumtag.review.desk import Desk
+from museumtag.review.finished import FinishedRun
 
 _NOT_FOUND = "Its row has gone, or cannot be told from the others since the catalogue changed."
 
