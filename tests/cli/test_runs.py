@@ -1,5 +1,7 @@
 import errno
 import json
+import os
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -10,11 +12,11 @@ from museumtag.files import read_listing, write_listing
 from museumtag.runs import open_run, read_run
 
 
-def write(folder, files, command="fill", overwrite=False):
-    with open_run(folder, command, overwrite) as run:
+def write(folder, files, command="fill", overwrite=False, inputs=(), takes_in=()):
+    with open_run(folder, command, overwrite, takes_in) as run:
         for name, text in files.items():
             run.output(name).write_text(text)
-        run.finish({}, [])
+        run.finish({}, inputs)
 
 
 def contents(folder):
@@ -36,6 +38,69 @@ def test_edits_stop_a_rerun_and_survive_overwrite(tmp_path):
         write(tmp_path, {"a.csv": "2"})
     write(tmp_path, {"a.csv": "2", "b.csv": "2"}, overwrite=True)
     assert sorted(contents(tmp_path).values()) == ["2", "2", "edited", "theirs"]
+
+
+def test_outputs_that_are_not_written_again_go_unless_they_are_inputs(tmp_path):
+    write(tmp_path, {"a.reviewed.xlsx": "1", "a.filled.csv": "1", "a.filled.changes.csv": "1", "crops/a.jpg": "1"})
+    write(tmp_path, {"b.csv": "2"}, inputs=[tmp_path / "a.filled.csv"])
+    assert contents(tmp_path) == {"a.filled.csv": "1", "a.filled.changes.csv": "1", "b.csv": "2"}
+    assert not (tmp_path / "crops").exists()
+
+
+def test_the_results_for_another_catalogue_are_kept(tmp_path):
+    for name in "ab":
+        (tmp_path / name).touch()
+        write(tmp_path / "out", {f"{name}.filled.csv": name}, inputs=[tmp_path / name])
+    assert [path.name for path in tmp_path.glob("out/*.csv")] == ["b.filled.csv"]
+    assert [path.read_text() for path in tmp_path.glob("out/kept/*/a.filled.csv")] == ["a"]
+
+
+def test_edits_that_a_command_takes_in_do_not_stop_it(tmp_path):
+    files = {"questions.csv": "1", "a [1].filled.xlsx": "1"}
+    write(tmp_path, files)
+    for name in files:
+        (tmp_path / name).write_text("answered")
+    with pytest.raises(MuseumtagError, match="xlsx was edited"):
+        write(tmp_path, files, takes_in=["questions.csv"])
+    write(tmp_path, files, takes_in=["questions.csv", "*.filled.xlsx"])
+    assert sorted(contents(tmp_path).values()) == ["1", "1", "answered", "answered"]
+
+
+@pytest.mark.parametrize("sign", ["~$a.xlsx", ".~lock.a.xlsx#", None])
+def test_an_open_output_stops_a_run_before_it_starts(tmp_path, monkeypatch, sign):
+    def as_on_windows(path, mode="r", *arguments, opener=Path.open, **options):
+        if path.name == "a.xlsx" and mode != "rb":
+            raise PermissionError(errno.EACCES, "in use")
+        return opener(path, mode, *arguments, **options)
+
+    write(tmp_path, {"a.xlsx": "1"})
+    if sign:
+        (tmp_path / sign).touch()
+    else:
+        monkeypatch.setattr(Path, "open", as_on_windows)
+    with pytest.raises(MuseumtagError, match="xlsx is open in another program"), open_run(tmp_path, "fill", True):
+        pytest.fail("the run started")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "b.xlsx", "c.html"])
+def test_an_output_opened_during_a_run_loses_neither_run(tmp_path, monkeypatch, name):
+    def as_on_windows(source, target, replace=os.replace):
+        if tmp_path / name in (Path(source), Path(target)):
+            raise PermissionError(errno.EACCES, "in use")
+        replace(source, target)
+
+    old, new = (dict.fromkeys(["a.csv", "b.xlsx", "c.html"], text) for text in "12")
+    write(tmp_path, old)
+    (tmp_path / "a.csv").write_text("edited")
+    with monkeypatch.context() as patch, pytest.raises(MuseumtagError, match=f"{name} is open.*unpublished"):
+        patch.setattr(os, "replace", as_on_windows)
+        write(tmp_path, new, overwrite=True)
+    (aside,) = tmp_path.glob("unpublished*")
+    assert contents(aside) == new
+    assert {name: contents(tmp_path)[name] for name in old} == old | {"a.csv": "edited"}
+    write(tmp_path, new, overwrite=True)
+    assert sorted(contents(tmp_path).values()) == ["2", "2", "2", "edited"]
+    assert not aside.exists()
 
 
 def test_one_run_and_one_command_to_a_folder(tmp_path):
