@@ -77,7 +77,7 @@ def main() -> None:
     os.environ["MUSEUMTAG_PLAIN_FLOATS"] = "1"
     from torchvision.ops import box_convert
 
-    from museumtag.ground.groundingdino import GroundingDino
+    from museumtag.ground.engines.groundingdino import GroundingDino
     from museumtag.models.machine import choose_machine
     from museumtag.models.weights import locate
 

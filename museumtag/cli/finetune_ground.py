@@ -48,13 +48,13 @@ def command(**given: Any) -> None:
 
         from museumtag.adapt.classes import read_classes
         from museumtag.ground.descriptions import describe_collection, text_columns
-        from museumtag.ground.finetune import Recipe, finetune
-        from museumtag.ground.groundingdino import GroundingDino, weights_on_disk
-        from museumtag.ground.labels import given_labels, pseudo_labels
-        from museumtag.ground.regions import Regions
+        from museumtag.ground.engines.groundingdino import GroundingDino, weights_on_disk
+        from museumtag.ground.engines.regions import Regions
+        from museumtag.ground.training.finetune import Recipe, finetune
+        from museumtag.ground.training.labels import given_labels, pseudo_labels
+        from museumtag.ground.training.outputs import write_ground_model
         from museumtag.models.backbone import Backbone
         from museumtag.models.machine import choose_machine
-        from museumtag.report.ground_model import write_ground_model
 
         terms = read_classes(given["classes"]) if given["classes"] else []
         recipe = Recipe(

@@ -51,11 +51,11 @@ def command(source: Path | None, **given: Any) -> None:
 
         from museumtag.adapt.classes import read_classes
         from museumtag.ground.choice import choose_engine
+        from museumtag.ground.iiif import find_canvases
         from museumtag.ground.job import ground
+        from museumtag.ground.outputs import write_ground_run
         from museumtag.models.backbone import Backbone
         from museumtag.models.machine import choose_machine
-        from museumtag.report.ground_annotations import find_canvases
-        from museumtag.report.ground_run import write_ground_run
 
         classes = [term.label for term in read_classes(given["classes"])] if given["classes"] else []
         machine = choose_machine(given["device"])

@@ -37,8 +37,10 @@ class Box:
     y: float
     width: float
     height: float
-    score: float = 1.0
-    found: bool = True
+    score: float = 1.0  # ranks the boxes of one phrase
+    found: bool = True  # whether the picture seems to show the phrase
+    confidence: float | None = None  # the probability that the thing is there and the box sits well on it
+    sure: bool = False  # whether it is exported without review
 
     @classmethod
     def from_corners(cls, phrase: str, corners: Corners, size: Size, score: float, found: bool = True) -> "Box":

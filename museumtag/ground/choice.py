@@ -4,9 +4,9 @@ from pathlib import Path
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
-from museumtag.ground.engine import Engine
-from museumtag.ground.groundingdino import GroundingDino, weights_on_disk
-from museumtag.ground.regions import Regions
+from museumtag.ground.engines.base import Engine
+from museumtag.ground.engines.groundingdino import GroundingDino, weights_on_disk
+from museumtag.ground.engines.regions import Regions
 from museumtag.models.machine import Machine
 
 

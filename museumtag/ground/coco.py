@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from museumtag.errors import MuseumtagError
-from museumtag.files import read_listing, write_json
+from museumtag.files import write_json
 from museumtag.ground.boxes import Box, Size
+from museumtag.ground.listing import read_box_lines
 from museumtag.runs import read_run
 
-LISTING, COCO_FILE = "boxes.csv", "boxes.coco.json"
+COCO_FILE = "boxes.coco.json"
 ACCEPTED = "applied/boxes.coco.json"  # where `apply` puts the boxes that were accepted in review
 PictureBoxes = tuple[str, Size, Sequence[Box]]  # a picture's name, its size and its boxes
 
@@ -32,6 +33,8 @@ def write_coco(path: Path, pictures: Iterable[PictureBoxes]) -> None:
                 "iscrowd": 0,
                 "score": box.score,
             }
+            if box.confidence is not None:
+                annotation["confidence"] = box.confidence
             annotations.setdefault((name, box), annotation)
     content = {
         "info": {"description": "Boxes from museumtag"},
@@ -104,13 +107,6 @@ def _read_coco(path: Path) -> list[PictureBoxes]:
 
 def _read_listing(path: Path) -> list[PictureBoxes]:
     pictures: dict[str, tuple[Size, dict[Box, None]]] = {}
-    for line in read_listing(path):
-        line = {name.strip().lower(): cell.strip() for name, cell in line.items()}
-        if line["image"]:
-            size = int(line.get("image_width") or 0), int(line.get("image_height") or 0)
-            boxes = pictures.setdefault(line["image"], (size, {}))[1]
-            if line["x"]:
-                x, y, width, height = (float(line[name]) for name in ("x", "y", "width", "height"))
-                found = line.get("status", "").lower() != "unsure"
-                boxes[Box(line["phrase"], x, y, width, height, float(line.get("score") or 1), found)] = None
+    for line in read_box_lines(path):
+        pictures.setdefault(line.image, (line.size, {}))[1][line.box] = None
     return [(name, size, list(boxes)) for name, (size, boxes) in pictures.items()]

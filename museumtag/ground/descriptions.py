@@ -12,7 +12,7 @@ from museumtag.catalog.roles import Role
 from museumtag.catalog.values import is_placeholder
 from museumtag.errors import MuseumtagError
 from museumtag.ground.boxes import Described, Phrase
-from museumtag.ground.phrases import Parsed, parse_description, query_for
+from museumtag.ground.phrases.finder import Parsed, parse_description, query_for
 from museumtag.images.picture import Picture
 
 _DESCRIBES = re.compile(

@@ -6,7 +6,8 @@ from pathlib import Path
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.ground.boxes import Box
-from museumtag.ground.coco import COCO_FILE, LISTING, match_names, read_boxes
+from museumtag.ground.coco import COCO_FILE, match_names, read_boxes
+from museumtag.ground.listing import LISTING
 from museumtag.ground.metrics import Pair, Scores, score_classes, score_pictures
 from museumtag.runs import read_run
 

@@ -7,8 +7,8 @@ from functools import partial
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.ground.boxes import Box, Boxed, Described, Phrase, Size
-from museumtag.ground.engine import Candidate, Engine, Question
-from museumtag.ground.survey import survey
+from museumtag.ground.engines.base import Candidate, Engine, Request
+from museumtag.ground.pipeline import box_pictures
 from museumtag.models.backbone import Backbone
 
 PRESENT = 0.5
@@ -35,26 +35,26 @@ def ground(described: Sequence[Described], engine: Engine, backbone: Backbone) -
         progress.note(f"The text of {silent:,} of {len(described):,} pictures names nothing that could be boxed.")
     if backbone.name != "siglip2":
         progress.note("What counts as found was set and measured with the siglip2 backbone only.")
-    pictures = survey(described, engine, backbone, partial(box_phrases, engine), "Boxing the phrases")
+    pictures = box_pictures(described, engine, backbone, partial(box_phrases, engine), "Boxing the phrases")
     if not pictures and silent < len(described):
         raise MuseumtagError("No picture could be read. Check that the files open in a picture viewer.")
     return Grounding(pictures, silent)
 
 
-def box_phrases(engine: Engine, described: Described, question: Question, size: Size) -> list[Box]:
-    presence = question.glance.presence()
-    places = list(range(len(question.phrases)))
+def box_phrases(engine: Engine, described: Described, request: Request, size: Size) -> list[Box]:
+    presence = request.likeness.presence()
+    places = list(range(len(request.phrases)))
     if not described.text:
         # Most of a long list of classes is absent from any one picture, and not worth a line each.
         most = int((presence > PRESENT).sum()) + _MOST_ABSENT_CLASSES
         places = sorted(presence.argsort(descending=True, stable=True)[:most].tolist())
-        question = replace(
-            question,
-            phrases=[question.phrases[place] for place in places],
-            are_people=[question.are_people[place] for place in places],
-            glance=question.glance.only(places),
+        request = replace(
+            request,
+            phrases=[request.phrases[place] for place in places],
+            are_people=[request.are_people[place] for place in places],
+            likeness=request.likeness.only(places),
         )
-    answers = zip(question.phrases, engine.propose(question), presence[places].tolist())
+    answers = zip(request.phrases, engine.propose(request), presence[places].tolist())
     return [box for phrase, candidates, chance in answers for box in _boxes(phrase, candidates, chance, size)]
 
 
@@ -64,4 +64,5 @@ def _boxes(phrase: Phrase, candidates: list[Candidate], presence: float, size: S
     for corners, score in candidates[: phrase.count or (None if is_present else 1)]:
         is_good = score >= _NEARLY_AS_GOOD * candidates[0][1]
         if is_good or phrase.count:
-            yield Box.from_corners(phrase.text, corners, size, score * presence, is_present and is_good)
+            box = Box.from_corners(phrase.text, corners, size, score * presence, is_present and is_good)
+            yield replace(box, sure=box.found)

@@ -23,12 +23,14 @@ def offline(tiny_weights, monkeypatch, tmp_path):
 @pytest.fixture
 def all_present(monkeypatch):
     """A random backbone sees nothing, so the presence check is told the answer: everything but a giraffe."""
-    from museumtag.ground.glance import Glance, Onlooker
+    from museumtag.ground.engines.presence import Likeness, PresenceCheck
 
-    real = Onlooker.glance
+    real = PresenceCheck.likeness
 
-    def glance(self, image, queries):
+    def likeness(self, image, queries):
         seen = real(self, image, queries)
-        return Glance(torch.tensor([-9.0 if query == "giraffe" else 9.0 for query in queries]), seen.tiles, seen.cells)
+        return Likeness(
+            torch.tensor([-9.0 if query == "giraffe" else 9.0 for query in queries]), seen.tiles, seen.cells
+        )
 
-    monkeypatch.setattr(Onlooker, "glance", glance)
+    monkeypatch.setattr(PresenceCheck, "likeness", likeness)

@@ -2,12 +2,12 @@ import pytest
 import torch
 from PIL import Image, ImageDraw
 
-from museumtag.ground.bert import ENTITY, RELATION, _phrase_states, adapt_bert, hidden_tokens, tag_captions
 from museumtag.ground.boxes import Box, Boxed, Described
-from museumtag.ground.detector import STOP, Stage
-from museumtag.ground.groundingdino import GroundingDino
-from museumtag.ground.lessons import make_lesson, summed_loss
-from museumtag.ground.loss import Target, detection_loss, match
+from museumtag.ground.engines.detector import STOP, Stage
+from museumtag.ground.engines.groundingdino import GroundingDino
+from museumtag.ground.training.batches import make_sample, summed_loss
+from museumtag.ground.training.bert import ENTITY, RELATION, _phrase_states, adapt_bert, hidden_tokens, tag_captions
+from museumtag.ground.training.loss import Target, detection_loss, match
 from museumtag.models.machine import Machine, choose_machine
 
 CPU = Machine(torch.device("cpu"), torch.float32)
@@ -35,15 +35,15 @@ def test_a_batchs_loss_is_the_sum_of_its_pictures_losses(detector):
         ),
         example(Box("moon", 5, 5, 30, 30), size=(150, 96)),
     ]
-    lessons = [make_lesson(detector, *each, 64, AS_IT_IS) for each in examples]
-    singly = sum(summed_loss(detector, [lesson]) for lesson in lessons)
-    assert summed_loss(detector, lessons).item() == pytest.approx(singly.item(), rel=1e-4)
+    samples = [make_sample(detector, *each, 64, AS_IT_IS) for each in examples]
+    singly = sum(summed_loss(detector, [sample]) for sample in samples)
+    assert summed_loss(detector, samples).item() == pytest.approx(singly.item(), rel=1e-4)
 
 
 def test_the_loss_reaches_the_encoders_boxes_and_the_context(detector):
     context = detector.add_context()
     detector.requires_grad_(True)
-    summed_loss(detector, [make_lesson(detector, *example(Box("bird", 5, 5, 30, 30)), 64, AS_IT_IS)]).backward()
+    summed_loss(detector, [make_sample(detector, *example(Box("bird", 5, 5, 30, 30)), 64, AS_IT_IS)]).backward()
     assert detector.network.model.encoder_output_bbox_embed.layers[-1].weight.grad.any()
     assert context.value.weight.grad.any()
 
@@ -87,22 +87,22 @@ def test_prompts_keep_every_phrase_whole(detector):
 
 @pytest.mark.parametrize("luck", [[0, 1, 0, 0, 0], [1, 0, 0, 0.9, 0.2], [0, 0, 0.3, 0.1, 1]])
 def test_boxes_follow_flips_and_crops(detector, luck):
-    lesson = make_lesson(detector, *example(Box("bird", 10, 40, 30, 20)), 64, luck)
-    rows, columns = (lesson.pixels[0, 0] > 0).nonzero().T
+    sample = make_sample(detector, *example(Box("bird", 10, 40, 30, 20)), 64, luck)
+    rows, columns = (sample.pixels[0, 0] > 0).nonzero().T
     white = torch.stack([columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]) / 64
-    assert torch.allclose(lesson.target.corners[0], white, atol=0.03)
+    assert torch.allclose(sample.target.corners[0], white, atol=0.03)
 
 
 def test_a_picture_described_by_its_sides_is_not_mirrored(detector):
-    lesson = make_lesson(detector, *example(Box("bird", 0, 0, 9, 9), text="a bird on the left"), 64, [0, 1, 0, 0, 0])
-    assert lesson.target.corners[0, 0] == 0
+    sample = make_sample(detector, *example(Box("bird", 0, 0, 9, 9), text="a bird on the left"), 64, [0, 1, 0, 0, 0])
+    assert sample.target.corners[0, 0] == 0
 
 
 def test_closed_set_prompts_hold_the_positives_and_at_most_fifty_names(detector):
     classes = [*map(str, range(80)), "bird"]
-    lesson = make_lesson(detector, *example(Box("bird", 0, 0, 9, 9)), 64, AS_IT_IS, classes)
-    (token,) = lesson.target.tokens[0].nonzero()
-    assert len(lesson.prompt.spans) == 50 and lesson.prompt.ids[token] == detector.tokenizer.token_to_id("bird")
+    sample = make_sample(detector, *example(Box("bird", 0, 0, 9, 9)), 64, AS_IT_IS, classes)
+    (token,) = sample.target.tokens[0].nonzero()
+    assert len(sample.prompt.spans) == 50 and sample.prompt.ids[token] == detector.tokenizer.token_to_id("bird")
 
 
 def test_entities_are_tagged_and_hidden_together(detector):

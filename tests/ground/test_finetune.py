@@ -7,10 +7,10 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from museumtag.files import read_listing
-from museumtag.ground import finetune as finetuning
 from museumtag.ground.coco import ACCEPTED, read_boxes
-from museumtag.ground.groundingdino import GroundingDino
+from museumtag.ground.engines.groundingdino import GroundingDino
 from museumtag.ground.metrics import Scores
+from museumtag.ground.training import finetune as finetuning
 from museumtag.models.machine import choose_machine
 
 

@@ -11,11 +11,11 @@ from PIL import Image
 from museumtag.files import read_listing
 from museumtag.ground.choice import choose_engine
 from museumtag.ground.coco import read_boxes
-from museumtag.ground.engine import Question
-from museumtag.ground.glance import GRID, Glance
+from museumtag.ground.engines.base import Request
+from museumtag.ground.engines.presence import GRID, Likeness
+from museumtag.ground.engines.regions import Regions
 from museumtag.ground.metrics import score_pictures
-from museumtag.ground.phrases import parse_description
-from museumtag.ground.regions import Regions
+from museumtag.ground.phrases.finder import parse_description
 from museumtag.models.machine import choose_machine
 
 ROWS = [
@@ -112,11 +112,11 @@ def test_an_interrupted_run_resumes(ground, museum, monkeypatch):
     shutil.rmtree(museum / "cache")
     real, asked = Regions.propose, []
 
-    def propose(self, question):
-        asked.append(question.phrases[0].text)
+    def propose(self, request):
+        asked.append(request.phrases[0].text)
         if len(asked) == 2:
             raise KeyboardInterrupt
-        return real(self, question)
+        return real(self, request)
 
     monkeypatch.setattr(Regions, "propose", propose)
     ground(code=1)
@@ -180,18 +180,18 @@ def test_regions_boxes_each_of_two_warm_patches(offline, monkeypatch):
     heat = torch.zeros(GRID, GRID)
     heat[7:14, 0:7] = heat[14:21, 14:21] = 0.1
     monkeypatch.setattr(Regions, "_kinship", lambda self, image: torch.eye(GRID**2))
-    glance = Glance(torch.zeros(1), torch.zeros(9, 1), heat.view(-1, 1))
-    question = Question(Image.new("RGB", (64, 64)), "", parse_description("two stars").phrases, [False], glance)
-    (candidates,) = Regions(choose_machine("cpu")).propose(question)
+    likeness = Likeness(torch.zeros(1), torch.zeros(9, 1), heat.view(-1, 1))
+    request = Request(Image.new("RGB", (64, 64)), "", parse_description("two stars").phrases, [False], likeness)
+    (candidates,) = Regions(choose_machine("cpu")).propose(request)
     boxes = sorted(corners for corners, _ in candidates[:2])
     assert boxes == [pytest.approx(box, abs=0.02) for box in ((0, 0.25, 0.25, 0.5), (0.5, 0.5, 0.75, 0.75))]
 
 
 def test_the_subject_is_the_thing_that_the_whole_picture_is_most_like():
-    glance = Glance(torch.tensor([0.12, 0.11, 0.09, 0.03]), torch.tensor([[0.1, 0.12, 0.07, 0.01]]), None)
-    assert glance.subject([False] * 4) == 0
-    assert glance.subject([True, False, False, False]) == 2
-    assert glance.subject([True, False, True, False]) is None
+    likeness = Likeness(torch.tensor([0.12, 0.11, 0.09, 0.03]), torch.tensor([[0.1, 0.12, 0.07, 0.01]]), None)
+    assert likeness.subject([False] * 4) == 0
+    assert likeness.subject([True, False, False, False]) == 2
+    assert likeness.subject([True, False, True, False]) is None
 
 
 @pytest.mark.weights

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from museumtag.ground.phrases import parse_description, query_for
+from museumtag.ground.phrases.finder import parse_description, query_for
 
 
 def texts(description):

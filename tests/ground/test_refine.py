@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from museumtag.ground.refine import Caption, Proposal, refine, word_tokens
+from museumtag.ground.training.refine import Caption, Proposal, refine, word_tokens
 
 LEFT, NEARLY_LEFT, RIGHT = (0, 0, 0.5, 1), (0, 0, 0.5, 0.95), (0.5, 0, 1, 1)
 

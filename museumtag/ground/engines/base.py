@@ -9,8 +9,8 @@ from torch import Tensor
 from torchvision.ops import box_area, box_iou
 
 from museumtag.ground.boxes import Corners, Phrase
-from museumtag.ground.glance import Glance
-from museumtag.ground.phrases import MOST_BOXES
+from museumtag.ground.engines.presence import Likeness
+from museumtag.ground.phrases.finder import MOST_BOXES
 
 Candidate = tuple[Corners, float]  # a box and its score
 _SAME_THING = 0.5
@@ -18,12 +18,12 @@ _PART_OF = 0.8
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     image: Image.Image
     description: str
     phrases: Sequence[Phrase]
     are_people: Sequence[bool]
-    glance: Glance
+    likeness: Likeness
 
 
 class Engine(Protocol):
@@ -32,7 +32,7 @@ class Engine(Protocol):
     side: int  # the least short side at which a picture should be decoded
     facts: dict[str, str]  # what it is made of: these change whenever its boxes would
 
-    def propose(self, question: Question) -> list[list[Candidate]]:
+    def propose(self, request: Request) -> list[list[Candidate]]:
         """For each phrase, boxes on different things, the best first. Absent phrases get boxes too."""
 
 

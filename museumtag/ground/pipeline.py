@@ -7,17 +7,17 @@ from dataclasses import astuple
 from museumtag import progress
 from museumtag.files import fingerprint
 from museumtag.ground.boxes import Box, Boxed, Described, Size
-from museumtag.ground.engine import Engine, Question
-from museumtag.ground.glance import Onlooker
+from museumtag.ground.engines.base import Engine, Request
+from museumtag.ground.engines.presence import PresenceCheck
 from museumtag.images.decode import decode_all
 from museumtag.models.backbone import Backbone
 from museumtag.models.cache import content_keys, open_cache
 
-_METHOD = 1  # raise this when a change to the engines alters their boxes
-Answer = Callable[[Described, Question, Size], list[Box]]
+_METHOD = 2  # raise this when a change to the engines alters their boxes
+Answer = Callable[[Described, Request, Size], list[Box]]
 
 
-def survey(
+def box_pictures(
     described: Sequence[Described], engine: Engine, backbone: Backbone, answer: Answer, label: str
 ) -> list[Boxed]:
     """The boxes that `answer` gives for each readable picture that has phrases. `label` also names the cache."""
@@ -32,7 +32,7 @@ def survey(
         if missing and known:
             progress.note(f"Resuming: {len(known):,} of {len(by_key):,} pictures were done in an earlier run.")
         if missing:
-            onlooker = Onlooker(backbone, (phrase.query for key in missing for phrase in by_key[key].phrases))
+            check = PresenceCheck(backbone, (phrase.query for key in missing for phrase in by_key[key].phrases))
             mine, computed = missing[machine.share(len(missing))], []
             side = max(engine.side, 2 * backbone.side)
             decoded = decode_all([by_key[key].picture for key in mine], lambda picture: picture, side)
@@ -41,9 +41,9 @@ def survey(
                     if picture is not None:
                         each = by_key[key]
                         queries = [phrase.query for phrase in each.phrases]
-                        people, glance = onlooker.are_people(queries), onlooker.glance(picture.image, queries)
+                        people, likeness = check.are_people(queries), check.likeness(picture.image, queries)
                         boxes = answer(
-                            each, Question(picture.image, each.visible, each.phrases, people, glance), picture.size
+                            each, Request(picture.image, each.visible, each.phrases, people, likeness), picture.size
                         )
                         computed.append((key, json.dumps([picture.size, [astuple(box) for box in boxes]]).encode()))
                         cache.put(computed[-1:])

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
-from museumtag.ground.pretrained import UNUSED, silence_transformers
+from museumtag.ground.engines.pretrained import UNUSED, silence_transformers
 
 _SWIN = "model.backbone.conv_encoder.model."
 _ENCODER, _DECODER = r"model.encoder.layers.\1.", r"model.decoder.layers.\1."

@@ -10,12 +10,12 @@ import torch
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
-from museumtag.ground.bert import Probe, adapt_bert, probe, tag_captions
 from museumtag.ground.boxes import Box, Boxed
-from museumtag.ground.groundingdino import GroundingDino
-from museumtag.ground.lessons import batch_loss
+from museumtag.ground.engines.groundingdino import GroundingDino
 from museumtag.ground.metrics import Pair, Scores, score_classes, score_pictures
-from museumtag.ground.phrases import query_for
+from museumtag.ground.phrases.finder import query_for
+from museumtag.ground.training.batches import batch_loss
+from museumtag.ground.training.bert import Probe, adapt_bert, probe, tag_captions
 from museumtag.images.decode import decode_all
 from museumtag.models.cache import content_keys
 from museumtag.models.training import Schedule, train

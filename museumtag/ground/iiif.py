@@ -1,4 +1,4 @@
-"""The found boxes as W3C Web Annotations, in the pages that IIIF Presentation 3 viewers read."""
+"""Boxes as W3C Web Annotations, in the pages that IIIF Presentation 3 viewers read."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,9 @@ from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
 from museumtag.files import write_json
-from museumtag.ground.boxes import Box, Boxed, Described
-from museumtag.report.ground_pictures import FileNames
+from museumtag.ground.boxes import Box, Described
+from museumtag.ground.drawings import FileNames
+from museumtag.ground.listing import BoxLine
 from museumtag.runs import Run
 
 Canvases = dict[tuple[int | None, str], str]  # by row and picture name
@@ -62,20 +63,19 @@ def find_canvases(
     return canvases
 
 
-def write_annotations(run: Run, pictures: Sequence[Boxed], canvases: Canvases | None) -> None:
-    """One page of them all, and with canvas ids a page for each canvas. Without, the targets are the files."""
+def write_annotations(run: Run, lines: Sequence[BoxLine], on_canvases: bool) -> None:
+    """One page of them all, and `on_canvases` a page for each canvas. Otherwise the targets are the files."""
     pages: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
     files: dict[str, str] = {}
     names = FileNames()
-    for each in pictures:
-        name = each.described.picture.name
-        target = quote(name, errors="replace") if canvases is None else canvases.get((each.described.row, name))
-        if target and each.found:
-            pages[target] |= {one["id"]: one for one in (_annotation(target, box) for box in each.found)}
-            files[target] = files.get(target) or names.new(name, ".json")
+    for line in lines:
+        if target := line.canvas if on_canvases else quote(line.image, errors="replace"):
+            annotation = _annotation(target, line.box)
+            pages[target][annotation["id"]] = annotation
+            files[target] = files.get(target) or names.new(line.image, ".json")
     everything = [annotation for page in pages.values() for annotation in page.values()]
     write_json(run.output("annotations.json"), _page(uuid5(NAMESPACE_URL, " ".join(pages)).urn, everything))
-    for target, page in pages.items() if canvases is not None else ():
+    for target, page in pages.items() if on_canvases else ():
         write_json(run.output(f"annotations/{files[target]}"), _page(f"{target}/museumtag", list(page.values())))
 
 

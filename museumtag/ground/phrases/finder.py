@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from museumtag.ground.boxes import Phrase
-from museumtag.ground.grammar import FOREIGN, WORDS, Kind, Word, is_foreign, is_plural, sentences, singular
+from museumtag.ground.phrases.grammar import FOREIGN, WORDS, Kind, Word, is_foreign, is_plural, sentences, singular
 
 MOST_BOXES = 12  # for one phrase
 _THINGS = (Kind.NOUN, Kind.NAME)

@@ -5,17 +5,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from museumtag.files import write_listing
 from museumtag.ground.boxes import Boxed
-from museumtag.ground.coco import COCO_FILE, LISTING, write_coco
+from museumtag.ground.coco import COCO_FILE, write_coco
+from museumtag.ground.drawings import write_crops, write_drawings
+from museumtag.ground.iiif import Canvases, write_annotations
 from museumtag.ground.job import Grounding
-from museumtag.report.ground_annotations import Canvases, write_annotations
-from museumtag.report.ground_pictures import write_crops, write_drawings
+from museumtag.ground.listing import LISTING, BoxLine, write_box_lines
 from museumtag.report.page import write_page
 from museumtag.report.thumbnails import write_thumbnails
 from museumtag.runs import Run
-
-_HEADER = "row id image phrase x y width height score status image_width image_height"
 
 
 def write_ground_run(
@@ -27,13 +25,16 @@ def write_ground_run(
     options: Mapping[str, Any],
 ) -> None:
     pictures = grounding.pictures
-    write_listing(run.output(LISTING), _HEADER.split(), _lines(pictures))
+    lines = list(_lines(pictures, canvases or {}))
+    write_box_lines(run.output(LISTING), lines)
+    sure = [line for line in lines if line.box.sure]
+    by_name = {each.described.picture.name: each.described.picture for each in pictures}
     write_coco(run.output(COCO_FILE), ((each.described.picture.name, each.size, each.found) for each in pictures))
-    write_annotations(run, pictures, canvases)
+    write_annotations(run, sure, canvases is not None)
     if options["draw"]:
-        write_drawings(run, pictures)
+        write_drawings(run, sure, by_name)
     if options["crops"]:
-        write_crops(run, pictures)
+        write_crops(run, sure, by_name)
     counts = {
         "pictures": len(pictures),
         "pictures_without_phrases": grounding.without_phrases,
@@ -56,11 +57,11 @@ def write_boxes_page(run: Run, template: str, title: str, pictures: Sequence[Box
     write_page(run.output("report.html"), template, title, data=cards, **context)
 
 
-def _lines(pictures: Sequence[Boxed]) -> Iterator[tuple[object, ...]]:
+def _lines(pictures: Sequence[Boxed], canvases: Canvases) -> Iterator[BoxLine]:
     for each in pictures:
-        row = each.described.row, each.described.id, each.described.picture.name
+        name, row = each.described.picture.name, each.described.row
         for box in each.boxes:
-            yield *row, box.phrase, box.x, box.y, box.width, box.height, box.score, box.status, *each.size
+            yield BoxLine(name, each.size, box, row, each.described.id, canvases.get((row, name), ""))
 
 
 def _card(boxed: Boxed, address: str | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from museumtag.ground.boxes import Size
-from museumtag.ground.pixels import imagenet_pixels
+from museumtag.ground.engines.pixels import imagenet_pixels
 
 # Fixed by the architecture, which cuts a prompt into phrases at these ids of BERT's vocabulary.
 START, END, STOP, QUESTION = 101, 102, 1012, 1029

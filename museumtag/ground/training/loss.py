@@ -9,7 +9,7 @@ from scipy.optimize import linear_sum_assignment
 from torch import Tensor
 from torchvision.ops import box_convert, generalized_box_iou, generalized_box_iou_loss, sigmoid_focal_loss
 
-from museumtag.ground.detector import Stage
+from museumtag.ground.engines.detector import Stage
 
 _ALPHA, _GAMMA = 0.25, 2.0
 _CLASS_COST, _FOCAL_WEIGHT, _L1_WEIGHT, _GIOU_WEIGHT = 1.0, 2.0, 5.0, 2.0

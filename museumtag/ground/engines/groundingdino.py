@@ -16,10 +16,10 @@ from torchvision.ops import box_convert
 
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint, sha256
-from museumtag.ground.detector import END, START, STOP, Detector, Prompt
-from museumtag.ground.engine import Candidate, Question, distinct
-from museumtag.ground.original import read_checkpoint
-from museumtag.ground.pretrained import load_network
+from museumtag.ground.engines.base import Candidate, Request, distinct
+from museumtag.ground.engines.detector import END, START, STOP, Detector, Prompt
+from museumtag.ground.engines.original import read_checkpoint
+from museumtag.ground.engines.pretrained import load_network
 from museumtag.models.machine import Machine
 from museumtag.models.saved import load_model, save_model
 from museumtag.models.weights import SOURCES, locate, on_disk, weights_folder
@@ -58,8 +58,8 @@ class GroundingDino:
     def detector(self) -> Detector:
         return self._load().to(self.machine.device)
 
-    def propose(self, question: Question) -> list[list[Candidate]]:
-        return self.find(question.image, [phrase.query for phrase in question.phrases], question.description)
+    def propose(self, request: Request) -> list[list[Candidate]]:
+        return self.find(request.image, [phrase.query for phrase in request.phrases], request.description)
 
     def find(self, image: Image.Image, queries: Sequence[str], description: str) -> list[list[Candidate]]:
         """A box's score for a phrase is the mean of its scores for the phrase's tokens."""

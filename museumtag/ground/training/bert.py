@@ -8,8 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from museumtag.ground.detector import END, START, Detector
-from museumtag.ground.phrases import parse_description
+from museumtag.ground.engines.detector import END, START, Detector
+from museumtag.ground.phrases.finder import parse_description
 from museumtag.models.embedding import batched
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train

@@ -12,15 +12,15 @@ from museumtag import progress
 from museumtag.catalog.values import Term
 from museumtag.ground.boxes import Box, Boxed, Described, Phrase, Size
 from museumtag.ground.coco import match_names, read_boxes
-from museumtag.ground.detector import END, START, STOP, Prompt
-from museumtag.ground.engine import Engine, Question
-from museumtag.ground.grammar import singular
-from museumtag.ground.groundingdino import GroundingDino
+from museumtag.ground.engines.base import Engine, Request
+from museumtag.ground.engines.detector import END, START, STOP, Prompt
+from museumtag.ground.engines.groundingdino import GroundingDino
 from museumtag.ground.job import PRESENT, box_phrases
 from museumtag.ground.metrics import closest
-from museumtag.ground.phrases import parse_description, query_for
-from museumtag.ground.refine import Caption, Proposal, refine, word_tokens
-from museumtag.ground.survey import survey
+from museumtag.ground.phrases.finder import parse_description, query_for
+from museumtag.ground.phrases.grammar import singular
+from museumtag.ground.pipeline import box_pictures
+from museumtag.ground.training.refine import Caption, Proposal, refine, word_tokens
 from museumtag.images.decode import decode_all
 from museumtag.models.backbone import Backbone
 
@@ -35,7 +35,7 @@ def pseudo_labels(
     names = _class_names(classes)
     captions = [_class_caption(each, names) if classes else _caption(each) for each in _once_each(described)]
     label = "Making boxes of the classes to learn from" if classes else "Making boxes to learn from"
-    return _named(survey(captions, engine, backbone, partial(_label, engine, bool(classes)), label), names)
+    return _named(box_pictures(captions, engine, backbone, partial(_label, engine, bool(classes)), label), names)
 
 
 def given_labels(described: Sequence[Described], path: Path, classes: Sequence[Term] = ()) -> list[Boxed]:
@@ -102,12 +102,12 @@ def _class_caption(described: Described, names: dict[str, str]) -> Described:
     return replace(described, text=f"{text}.", phrases=tuple(phrases))
 
 
-def _label(engine: Engine, closed_set: bool, described: Described, question: Question, size: Size) -> list[Box]:
+def _label(engine: Engine, closed_set: bool, described: Described, request: Request, size: Size) -> list[Box]:
     if isinstance(engine, GroundingDino):
         threshold = _CLASS_THRESHOLD if closed_set else _THRESHOLD
         encoding = engine.detector.tokens(described.text)
         caption = Caption(described.text, encoding.offsets)
-        proposals = list(_asked_with_caption(engine, encoding.ids, question, threshold))
+        proposals = list(_asked_with_caption(engine, encoding.ids, request, threshold))
     else:
         # These boxes have passed the engine's own tests, and their scores are on another scale.
         threshold, caption = 0.0, word_tokens(described.text)
@@ -116,10 +116,10 @@ def _label(engine: Engine, closed_set: bool, described: Described, question: Que
             Proposal(
                 box.corners(size), box.score * np.array([_overlap(spans[box.phrase], at) for at in caption.tokens])
             )
-            for box in box_phrases(engine, described, question, size)
+            for box in box_phrases(engine, described, request, size)
             if box.found
         ]
-    present = zip(described.phrases, question.glance.presence().tolist())
+    present = zip(described.phrases, request.likeness.presence().tolist())
     seen = [span for phrase, chance in present if chance > PRESENT for span in phrase.spans]
     return [
         Box.from_corners(caption.words(label.run), label.corners, size, label.score)
@@ -128,13 +128,13 @@ def _label(engine: Engine, closed_set: bool, described: Described, question: Que
     ]
 
 
-def _asked_with_caption(engine: GroundingDino, ids: list[int], question: Question, least: float) -> Iterator[Proposal]:
+def _asked_with_caption(engine: GroundingDino, ids: list[int], request: Request, least: float) -> Iterator[Proposal]:
     """The caption itself is the prompt, in as many parts as it takes."""
     room = engine.detector.room - 1
     for start in range(0, len(ids), room):
         part = ids[start : start + room]
         prompt = Prompt((START, *part, *[STOP] * (part[-1] != STOP), END))
-        corners, chances = engine.ask(question.image, prompt, question.description)
+        corners, chances = engine.ask(request.image, prompt, request.description)
         for box, scores in zip(corners.tolist(), chances[:, 1 : len(part) + 1].numpy()):
             if scores.max() > least:
                 yield Proposal(tuple(box), np.pad(scores, (start, len(ids) - start - len(part))))

@@ -11,9 +11,9 @@ from torch import Tensor
 
 from museumtag.errors import MuseumtagError
 from museumtag.ground.boxes import Boxed
-from museumtag.ground.detector import Detector, Prompt
-from museumtag.ground.loss import Target, detection_loss
-from museumtag.ground.pixels import imagenet_pixels
+from museumtag.ground.engines.detector import Detector, Prompt
+from museumtag.ground.engines.pixels import imagenet_pixels
+from museumtag.ground.training.loss import Target, detection_loss
 from museumtag.images.decode import decode_all
 from museumtag.models.training import Batch
 
@@ -24,7 +24,7 @@ _SAYS_A_SIDE = re.compile(r"\b(left|right|dexter|sinister|l-r)\b", re.IGNORECASE
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Sample:
     pixels: Tensor
     prompt: Prompt
     description: str
@@ -38,32 +38,32 @@ def batch_loss(detector: Detector, examples: Sequence[Boxed], classes: Sequence[
     scale = float(torch.rand((), generator=torch.Generator().manual_seed(batch.seed + 3)))
     side = round(detector.side * (_SMALLEST_SIDE + (1 - _SMALLEST_SIDE) * scale))
     images = decode_all([each.described.picture for each in mine], lambda picture: picture.image, detector.side)
-    lessons = []
+    samples = []
     for example, image, luck, order in zip(mine, images, batch.random(5), batch.random(len(classes), stream=1)):
         if image is None:
             raise MuseumtagError(f"{example.described.picture.name} can no longer be read. Restore it and run again.")
         shuffled = [classes[index] for index in order.argsort().tolist()]
-        lessons.append(make_lesson(detector, example, image, side, luck.tolist(), shuffled))
+        samples.append(make_sample(detector, example, image, side, luck.tolist(), shuffled))
     boxes_a_picture = sum(len(examples[index].boxes) for index in batch.whole.tolist()) / len(batch.whole)
-    return summed_loss(detector, lessons) / len(lessons) / boxes_a_picture
+    return summed_loss(detector, samples) / len(samples) / boxes_a_picture
 
 
-def summed_loss(detector: Detector, lessons: Sequence[Lesson]) -> Tensor:
+def summed_loss(detector: Detector, samples: Sequence[Sample]) -> Tensor:
     # Padding would leak into the network's group norms, and make a picture's loss depend on its companions.
     by_shape = defaultdict(list)
-    for lesson in lessons:
-        by_shape[lesson.pixels.shape].append(lesson)
+    for sample in samples:
+        by_shape[sample.pixels.shape].append(sample)
     losses = []
     for alike in by_shape.values():
-        pixels = torch.cat([lesson.pixels for lesson in alike])
-        stages = detector(pixels, [lesson.prompt for lesson in alike], [lesson.description for lesson in alike])
-        losses.append(detection_loss(stages, [lesson.target for lesson in alike]))
+        pixels = torch.cat([sample.pixels for sample in alike])
+        stages = detector(pixels, [sample.prompt for sample in alike], [sample.description for sample in alike])
+        losses.append(detection_loss(stages, [sample.target for sample in alike]))
     return torch.stack(losses).sum()
 
 
-def make_lesson(
+def make_sample(
     detector: Detector, example: Boxed, image: Image.Image, side: int, luck: list[float], classes: Sequence[str] = ()
-) -> Lesson:
+) -> Sample:
     """`luck` is five uniform numbers. With `classes`, shuffled, the absent ones join the prompt as negatives."""
     corners = torch.tensor([box.corners(example.size) for box in example.boxes]).clamp(0, 1)
     flip, crop, *where = luck
@@ -87,7 +87,7 @@ def make_lesson(
     tokens = prompt.phrase_tokens(len(prompt.ids))[[names.index(example.boxes[place].phrase) for place in asked]]
     device = detector.network.device
     target = Target(corners[asked].to(device), tokens.to(device))
-    return Lesson(imagenet_pixels(image, (width, height)), prompt, example.described.visible, target)
+    return Sample(imagenet_pixels(image, (width, height)), prompt, example.described.visible, target)
 
 
 def _cropped(image: Image.Image, corners: Tensor, zoom: float, *where: float) -> tuple[Image.Image, Tensor]:

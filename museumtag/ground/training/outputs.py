@@ -6,9 +6,9 @@ from typing import Any
 
 from museumtag.files import write_listing
 from museumtag.ground.coco import write_coco
-from museumtag.ground.finetune import Recipe, Training
-from museumtag.ground.groundingdino import GroundingDino, save_detector
-from museumtag.report.ground_run import write_boxes_page
+from museumtag.ground.engines.groundingdino import GroundingDino, save_detector
+from museumtag.ground.outputs import write_boxes_page
+from museumtag.ground.training.finetune import Recipe, Training
 from museumtag.runs import Run
 
 _CARD = """# A GroundingDINO fine-tuned by museumtag

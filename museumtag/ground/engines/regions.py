@@ -11,10 +11,10 @@ from scipy import ndimage
 from torch import Tensor
 from torchvision.ops import box_convert, box_iou
 
-from museumtag.ground.engine import Candidate, Question, distinct
-from museumtag.ground.glance import GRID
-from museumtag.ground.pixels import imagenet_pixels
-from museumtag.ground.pretrained import load_network
+from museumtag.ground.engines.base import Candidate, Request, distinct
+from museumtag.ground.engines.pixels import imagenet_pixels
+from museumtag.ground.engines.presence import GRID
+from museumtag.ground.engines.pretrained import load_network
 from museumtag.models.machine import Machine
 from museumtag.models.weights import locate
 
@@ -58,14 +58,14 @@ class Regions:
         return load_network("Dinov2Model", self._weights["dinov2"].folder).to(self.machine.device, self.machine.dtype)
 
     @torch.inference_mode()
-    def propose(self, question: Question) -> list[list[Candidate]]:
-        objects, is_object, is_person = self._objects(question.image)
-        kinship = self._kinship(question.image)
+    def propose(self, request: Request) -> list[list[Candidate]]:
+        objects, is_object, is_person = self._objects(request.image)
+        kinship = self._kinship(request.image)
         # Averaging over kindred cells clears the speckle and spreads a phrase's heat over its whole object.
-        likeness = kinship @ question.glance.cells
-        subject = question.glance.subject(question.are_people)
+        likeness = kinship @ request.likeness.cells
+        subject = request.likeness.subject(request.are_people)
         answers = []
-        for place, (phrase, person) in enumerate(zip(question.phrases, question.are_people)):
+        for place, (phrase, person) in enumerate(zip(request.phrases, request.are_people)):
             kind = _PERSON if person else _SUBJECT if place == subject else _DETAIL
             own = likeness[:, place]
             heat = ((own - own.median()) / (own.max() - own.median() + 1e-9)).clamp(min=0)

@@ -11,7 +11,7 @@ from PIL import Image
 from torch import Tensor
 
 from museumtag.errors import MuseumtagError
-from museumtag.ground.grammar import WORDS
+from museumtag.ground.phrases.grammar import WORDS
 from museumtag.models.backbone import Backbone
 from museumtag.models.embedding import embed_texts, unit
 
@@ -26,7 +26,7 @@ _PERSON_LIKENESS, _SUBJECT_LIKENESS = 0.03, 0.055
 
 
 @dataclass(frozen=True)
-class Glance:
+class Likeness:
     """How much more like each phrase than like everyday words the parts of a picture are."""
 
     whole: Tensor  # [phrases]
@@ -43,11 +43,11 @@ class Glance:
         fills = (self.whole > self.tiles.amax(0).clamp(min=_SUBJECT_LIKENESS)) & ~torch.tensor(are_people)
         return int((self.whole * fills).argmax()) if fills.any() else None
 
-    def only(self, phrases: list[int]) -> "Glance":
-        return Glance(self.whole[phrases], self.tiles[:, phrases], self.cells[:, phrases])
+    def only(self, phrases: list[int]) -> "Likeness":
+        return Likeness(self.whole[phrases], self.tiles[:, phrases], self.cells[:, phrases])
 
 
-class Onlooker:
+class PresenceCheck:
     def __init__(self, backbone: Backbone, queries: Iterable[str]) -> None:
         self.backbone = backbone
         everyday = sorted(WORDS["everyday"] | WORDS["surroundings"])
@@ -64,7 +64,7 @@ class Onlooker:
         return (self._vectors(queries) @ self._towards_people > _PERSON_LIKENESS).tolist()
 
     @torch.inference_mode()
-    def glance(self, image: Image.Image, queries: Sequence[str]) -> Glance:
+    def likeness(self, image: Image.Image, queries: Sequence[str]) -> Likeness:
         """Nine overlapping tiles show small things at a size that the backbone knows; one large input is worse."""
         side = self.backbone.side
         large = self.backbone.pixels(image, "squash", 2 * side)
@@ -72,7 +72,7 @@ class Onlooker:
         views, cells = self._encode(torch.from_numpy(np.stack([self.backbone.pixels(image, "squash"), *tiles])))
         phrases = (self._vectors(queries) - self._everyday).to(views.device)
         views, cells = ((F.normalize(each.float(), dim=-1) @ phrases.T).cpu() for each in (views, cells))
-        return Glance(views[0], views[1:], cells)
+        return Likeness(views[0], views[1:], cells)
 
     def _encode(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """An embedding of each view, and of each cell as if the pooling had attended to it alone (MaskCLIP)."""

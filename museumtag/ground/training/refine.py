@@ -11,8 +11,8 @@ from scipy.sparse.csgraph import connected_components
 from torchvision.ops import box_iou
 
 from museumtag.ground.boxes import Corners
-from museumtag.ground.grammar import NUMBERS
-from museumtag.ground.phrases import parse_description
+from museumtag.ground.phrases.finder import parse_description
+from museumtag.ground.phrases.grammar import NUMBERS
 
 _DUPLICATE = 0.8
 _INSIDE_TOLERANCE = 0.025

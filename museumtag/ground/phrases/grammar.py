@@ -10,7 +10,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-_LISTS = tomllib.loads(files("museumtag.ground").joinpath("words.toml").read_text("utf-8"))
+_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 WORDS = {name: frozenset(words.split()) for name, words in _LISTS.items() if isinstance(words, str)}
 FOREIGN = {name: frozenset(words.split()) for name, words in _LISTS["foreign"].items() if isinstance(words, str)}
 

@@ -1,0 +1,1 @@
+"""What finds the boxes, and the check of whether a phrase is in the picture at all."""

@@ -1,0 +1,1 @@
+"""Finding the things that a description says are in the picture."""
