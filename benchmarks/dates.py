@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-from museumtag.catalog.dates import parse_period
+from museumtag.catalog.dates import read_periods
 from museumtag.catalog.read import read_catalog
 from museumtag.catalog.values import is_placeholder
 
@@ -17,8 +17,9 @@ DATE_HEADING = re.compile(r"(?<![a-z])(?:date|period)|Date|Period")
 
 def main(paths: list[Path]) -> None:
     columns = [column for path in paths for column in read_catalog(path).columns if DATE_HEADING.search(column.name)]
-    dates = {cell.strip() for column in columns for cell in set(column.cells) if not is_placeholder(cell)}
-    unread = sorted(date for date in dates if parse_period(date) is None)
+    read = [read_periods(column.cells) for column in columns]
+    dates = {cell.strip(): period for each in read for cell, period in each.items() if not is_placeholder(cell)}
+    unread = sorted(date for date, period in dates.items() if period is None)
     print(f"{len(dates) - len(unread)} of {len(dates)} distinct dates read, in {len(columns)} columns. Not read:")
     print("\n".join(unread))
 

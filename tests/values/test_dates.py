@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from museumtag.catalog.dates import DateStyle, Period, calendar_periods, date_style, parse_period
+from museumtag.catalog.dates import DateStyle, Period, calendar_periods, date_style, parse_period, read_periods
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -14,7 +14,10 @@ SPELLINGS = {
     (1785, 1785): ["1785", " 1785 ", "c. 1785", "?c.1785", "c.?1785", "ca 1785", "1785 (circa)", "1785 (c.)", "1785?",
                    "[1785]", "[ca. 1785]", "n.d. [1785]", "um 1785", "vers 1785", "v. 1785", "h. 1785", "1785 ca.",
                    "1785~", "１７８５", "١٧٨٥", "1785年頃", "一七八五年", "1785 г.", "published 1785", "1785, Paris",
-                   "1785, reprinted 1831 or later", "Paris, c. 1785", "1785 CE", "A.D. 1785", "1785.0"],
+                   "1785, reprinted 1831 or later", "Paris, c. 1785", "1785 CE", "A.D. 1785", "1785.0",
+                   "1785 cirka", "cca 1785", "c:a 1785", "noin 1785", "1785 körül", "περίπου 1785", "1785年前后",
+                   "1785 cast after 1719 original", "cast 1785 after 1719 original", "1785 copy of a 1650 painting",
+                   "1785 reprinted 1831", "1785 Nachguss nach Modell von 1719"],
     (2006, 2006): ["2006.8.11", "2006.8", "2006-08-11", "2006-08-11 00:00:00", "2006-08-11T09:30:00Z", "2006-01",
                    "11/08/2006", "8/22/2006", "11.08.2006", "11. 8. 2006", "08/2006", "20060811", "11 Aug 2006",
                    "11-Aug-2006", "August 11th, 2006", "11 août 2006", "11. März 2006", "11 de mayo de 2006",
@@ -22,7 +25,9 @@ SPELLINGS = {
     (1830, 1840): ["c. 1830-40", "ca. 1830–40", "1830 to 1840 (?)", "1830/1840", "1830 or 1840", "1830,1840",
                    "between 1830 and 1840", "entre 1830 et 1840", "zwischen 1830 und 1840", "1830 a 1840",
                    "tra il 1830 e il 1840", "1830～1840年", "[1830..1840]", "1830-05-01/1840-02-03", "c.1830-c.1840",
-                   "May 1830 - June 1840", "after 1830", "1830 or later", "before 1840", "1840 (before)", "vor 1840"],
+                   "May 1830 - June 1840", "after 1830", "1830 or later", "before 1840", "1840 (before)", "vor 1840",
+                   "1830年后", "1830年之後", "1840年前", "1830년 이후", "efter 1830", "före 1840", "1830-", "?-1840",
+                   "../1840"],
     (1826, 1827): ["1826-7", "1826-7, reprinted 1892", "1826/27", "1826–1827,1242"],
     (1837, 1901): ["Victorian (1837-1901)", "1837-1901 Victorian", "1837-1901 (made), 1950 (altered)",
                    "1837-06/1901-01"],
@@ -36,7 +41,8 @@ SPELLINGS = {
                    "19e s.", "XIXème siècle", "19. Jahrhundert", "19. Jh.", "19de eeuw", "19e eeuw", "siglo XIX",
                    "s. XIX", "XIX secolo", "sec. XIX", "Ottocento", "século XIX", "XIX век", "XIX w.", "1800-talet",
                    "19世紀", "十九世纪", "19세기", "19th century (Late Qing dynasty)", "Qing dynasty, 19th century",
-                   "French 19th century", "江戸時代・19世紀", "조선 19세기", "'800"],
+                   "French 19th century", "江戸時代・19世紀", "조선 19세기", "'800",
+                   "江戸時代 19世紀", "江戸時代19世紀", "清代 19世纪", "Edo period 19th century"],
     (1800, 1832): ["19thC(early)", "(early)19thC", "early 19th century", "19th century, early", "début du XIXe siècle",
                    "Anfang 19. Jh.", "frühes 19. Jahrhundert", "begin 19e eeuw", "principios del siglo XIX",
                    "a principios del s. XIX", "inizio del XIX secolo", "19世紀初頭", "first third of the 19th century"],
@@ -49,7 +55,7 @@ SPELLINGS = {
     (1875, 1899): ["last quarter of the 19th century", "4e quart du XIXe siècle", "último cuarto del siglo XIX"],
     (1433, 1499): ["mid-late 15thC", "Mid to Late 15th century (c. 1460)", "15th century, mid-late"],
     (1700, 1899): ["18th/19th century", "18thC-19thC", "18-19th", "siglos XVIII-XIX", "18./19. Jh.", "18thC,19thC",
-                   "XVIIIe-XIXe siècles", "18th or 19th century", "18-19世紀"],
+                   "XVIIIe-XIXe siècles", "18th or 19th century", "18-19世紀", "江戸時代 18～19世紀"],
     (1767, 1832): ["18thC(late)-19thC(early)", "late 18th–early 19th century", "18thC late-19thC early",
                    "Late 1700s - early 1800s", "fin XVIIIe - début XIXe siècle", "Ende 18. / Anfang 19. Jh."],
     (1, 99): ["1stC", "1st century A.D.", "Ier siècle apr. J.-C.", "1. Jh. n. Chr.", "I secolo d.C.", "1st c. CE"],
@@ -110,6 +116,35 @@ def test_what_is_not_a_date():
     assert {text: parse_period(text) for text in NOT_DATES if parse_period(text)} == {}
 
 
+@pytest.mark.parametrize(
+    ("cell", "others", "years"),
+    [
+        ("-1934", ["1851", "1902", "-1936"], (1924, 1934)),
+        ("–1934?", ["19th century", "500 BC"], (1924, 1934)),
+        ("-1934", ["-1950"], (1924, 1934)),
+        ("-1934", ["-2500", "-664", "1900"], (-1934, -1934)),
+        ("-1934", ["2000-1800 BC", "1850 BC", "1900"], (-1934, -1934)),
+        ("-750", ["1850", "700"], (-750, -750)),
+        ("1998-02", ["1985-07", "1999-11"], (1998, 1998)),
+        ("2001/03", ["2005-06-30"], (2001, 2001)),
+        ("1998-02", ["1830-40", "1914-18", "1985-07"], (1998, 2002)),
+        ("1900s", ["1890s", "1910s", "1920s"], (1900, 1909)),
+        ("1900s", ["1700s", "1800s", "1920s"], (1900, 1999)),
+        ("Berlin, 1888", [], (1888, 1888)),
+        ("1888 Frankfurt am Main", [], (1888, 1888)),
+        ("Paris (France) 1888-90", [], (1888, 1890)),
+        ("Meissen, 1740-1780", ["1802", "um 1900"], (1740, 1780)),
+        ("Blake, William, 1757-1827", ["Palmer, Samuel, 1805-1881"], None),
+        ("Catalogued 1939", ["1802", "1900"], None),
+        ("Gift of a friend, 1909", ["1802", "1900"], None),
+        ("1200 x 1400 mm", ["1802", "1900"], None),
+        ("AB1850", ["1802", "1900"], None),
+    ],
+)
+def test_a_date_takes_its_sense_from_its_column(cell, others, years):
+    assert read_periods([cell, *others])[cell] == (years and Period(*years))
+
+
 def test_there_is_no_year_zero():
     assert Period(0, 99) == Period(1, 99)
     assert Period(-10, 0) == Period(-10, -1)
@@ -153,6 +188,6 @@ pieces = sorted({piece for text in ALL_SPELLINGS for piece in text.split()} | se
 @seeded
 @given(st.text(max_size=30) | st.lists(st.sampled_from(pieces), max_size=6).map(" ".join))
 def test_any_text_gives_a_sound_period_or_none(text):
-    period = parse_period(text)
+    period = read_periods([text, "1850"])[text]
     assert period is None or period.start <= period.end <= 2100
     assert parse_period(date_style([text]).spell(Period(1830, 1839))) == Period(1830, 1839)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import permutations, product
 from string import Template
 
+from museumtag.catalog.dates.column import read_periods
 from museumtag.catalog.dates.numerals import HAN, ROMAN, has_day_or_month
 from museumtag.catalog.dates.parse import parse_period
 from museumtag.catalog.dates.period import Period, calendar_periods
@@ -29,7 +30,17 @@ _NAMES_OF_THIRDS = (
     ("principios", "mediados", "finales"),
     ("inizio", "metà", "fine"),
 )
-_NOT_PLAIN = {Kind.ABOUT, Kind.DOUBT, Kind.EVENT, Kind.AGE, Kind.OTHER, Kind.BEFORE, Kind.AFTER, Kind.HIJRI}
+_NOT_PLAIN = {
+    Kind.ABOUT,
+    Kind.DOUBT,
+    Kind.EVENT,
+    Kind.AGE,
+    Kind.OTHER,
+    Kind.BEFORE,
+    Kind.AFTER,
+    Kind.HIJRI,
+    Kind.UNRELATED,
+}
 _ENOUGH_TO_JUDGE = 3000  # distinct cells
 
 
@@ -65,10 +76,11 @@ class DateStyle:
 def date_style(cells: Iterable[str]) -> DateStyle:
     patterns: defaultdict[str, Counter[str]] = defaultdict(Counter)
     habits: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for cell, count in Counter(cells).most_common(_ENOUGH_TO_JUDGE):
-        cell = " ".join(cell.split())
-        period = parse_period(cell)
-        if period is None:
+    counts = dict(Counter(" ".join(cell.split()) for cell in cells).most_common(_ENOUGH_TO_JUDGE))
+    for cell, period in read_periods(counts).items():
+        count = counts[cell]
+        # A spelling that needs its column to be understood is no model for others.
+        if period is None or period != parse_period(cell):
             continue
         if pattern := _pattern(cell, period):
             patterns[" ".join(_shape(period))][pattern] += count

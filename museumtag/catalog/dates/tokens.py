@@ -25,6 +25,7 @@ class Kind(Enum):
     ABOUT = auto()
     DOUBT = auto()
     EVENT = auto()  # printed, cast
+    UNRELATED = auto()  # acquired, born, no.: the number beside it does not date the object
     AGE = auto()  # dynasty, period
     FILLER = auto()
     COMMA = auto()
@@ -38,7 +39,7 @@ class Token(NamedTuple):
     value: int = 0
 
 
-def _unaccented(text: str) -> str:
+def unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text)))
 
 
@@ -49,11 +50,13 @@ _WORDING = {
     Token(Kind.AD): r"a d|c e|d c|d de c|(?:apr?|après) j -?c|de notre ère|n(?:a|ach)? chr(?:istus)?|e kr|n e|н э|"
     "公元|西元|西暦|紀元後?|서기|م",
     Token(Kind.HIJRI): "a h|hijri|hijra|hegira|hégire|هـ?",
-    Token(Kind.BEFORE_PRESENT): "b p|years ago",
-    Token(Kind.BEFORE, 1): "or (?:earlier|before)|oder früher|ou avant|以前",
-    Token(Kind.AFTER, 1): "(?:or|and) (?:later|after)|onwards?|oder später|ou après|of later|以降|以後|以后",
-    Token(Kind.BEFORE): "not after|before|pre-?|prior to|by|until|avant|vor|voor|antes|anterior a|ante|prima del",
-    Token(Kind.AFTER): "not before|after|post-?|since|après|nach|na|después|posterior a|dopo|после",
+    Token(Kind.BEFORE_PRESENT): "b p|years ago|距今",
+    Token(Kind.BEFORE, 1): "or (?:earlier|before)|oder früher|ou avant|[以之]前|이전",
+    Token(Kind.AFTER, 1): "(?:or|and) (?:later|after)|onwards?|oder später|ou après|of later|以降|[以之][後后]|이후",
+    Token(Kind.BEFORE): "not after|before|pre-?|prior to|by|until|up to|avant|vor|spätestens|voor|antes|anterior a|"
+    "ante|prima del|före|før|innan|ennen|przed|před|előtt",
+    Token(Kind.AFTER): "not before|after|post-?|since|après|nach|na|después|posterior a|dopo|после|"
+    "seit|frühestens|depuis|depois|efter|etter|jälkeen|po|után",
     Token(Kind.UNIT, 1000): "millenni(?:um|a|o)|mill|millénaire|jahrtausends?|jt|milenio|千年紀",
     Token(Kind.UNIT, 100): "century|centuries|cent|siècles?|jahrhunderts?|jhd?t?s?|eeuw|siglos?|secol[oi]|secc?|"
     "séculos?|segles?|wieku?|w|век[аеи]?|вв?|století|århundrede|世紀|世纪|세기",
@@ -76,12 +79,22 @@ _WORDING = {
         Kind.TO
     ): r"-+|/|\.\.+|(?<=[\d年紀纪기])[~〜](?=.*\d)|&|to|till|through|and|or|à|au|et|ou|bis|und|oder|tot|en|"
     "al|hasta|y|o|e|至|到|から",
-    Token(Kind.ABOUT): "circa|cir|ca|about|around|approx(?:imately)?|abt|vers|environ|env|um|etwa|gegen|omstreeks|rond|"
-    "hacia|cerca|verso|intorno al|omkring|omkr|około|ok|около|ок|[~±%]|頃|ころ|ごろ|大?[约約]|左右|경",
+    Token(
+        Kind.ABOUT
+    ): "cir[ck]a|cir|cca|c:a|ca|about|around|approx(?:imately)?|abt|vers|environ|env|um|etwa|gegen|omstreeks|rond|"
+    "ungefähr|omstr|ongeveer|hacia|alrededor de|aprox(?:imadamente)?|cerca|por volta de|verso|(?:in|at)torno al|"
+    "omkring|omkr|omtrent|ungefär|noin|około|ok|okolo|kolem|asi|körül|kb|yaklaşık|civarı|περίπου|около|ок|близько|"
+    "[~±%]|頃|ころ|ごろ|大?[约約]|左右|前[後后]|경|무렵",
     Token(Kind.DOUBT): rf"[?¿]|{HEDGES}|n d|undated|no date",
     Token(Kind.EVENT): "(?:re)?(?:print|publish|work|issu|cast|model?l|design|paint|carv|engrav|etch|manufactur|"
     "creat|produc|execut|complet|exhibit|assembl|patent|photograph|mint|dat|sign|hallmark|alter|restor|add)(?:ed|e)?|made|built|"
-    "struck|woven|drawn|begun|negative|datiert|gedateerd|datato|fechado|anno",
+    "struck|woven|drawn|begun|negative|datiert|gedateerd|datato|fechado|anno|copy|replica|reproduction|edition|"
+    "impression|restrike|(?:nach|ab|neu)?(?:guss|druck)|abzug|kopie|entwurf|ausführung|fonte|tirage|copie|copia|afgietsel",
+    Token(
+        Kind.UNRELATED
+    ): "gift|given|beque(?:st|athed)|fund|(?:purchas|acquir|donat|accession|catalogu|receiv)(?:ed?)?|"
+    "bought|found|excavated|born|died|erworben|ankauf|schenkung|geb|gest|achat|don|aankoop|room|box|shelf|inv|no|nr|"
+    "[cm]m|k?g",
     Token(Kind.AGE): "dynasty|dynasties|dyn|period|era|age|kingdom|reign|empire|dynastie|époque|période|periodo?e?|"
     "dinastía|[a-z]*zeit|medieval|renaissance|tudor|elizabethan|jacobean|georgian|regency|victorian|edwardian|"
     "時代|时代|[清明元宋唐漢汉][朝代]?",
@@ -99,7 +112,7 @@ _SPACE_OR_STOP = r"\.?\s?"
 _TOKEN = re.compile(
     rf"(?P<ordinal>\d\d?)(?:{_ORDINAL_ENDING})(?=c?(?![{_LETTER}])|century)(?!\.\s?[cd]\.)|(?P<number>\d+)|"
     + "|".join(
-        f"(?P<m{index}>{_unaccented(wording).replace(' ', _SPACE_OR_STOP)}){_WORD_ENDS}"
+        f"(?P<m{index}>{unaccented(wording).replace(' ', _SPACE_OR_STOP)}){_WORD_ENDS}"
         for index, wording in enumerate(_WORDING.values())
     )
     + rf"|(?P<roman>[ivx]+)(?:eme|er|e|th|°)?{_WORD_ENDS}|(?P<other>[{_LETTER}]+|\S)"
@@ -128,6 +141,10 @@ _IN_CONTEXT = [
         (r"\b(first|second|middle|last|final|1st|2nd) third\b", r"\1 tiers"),
         (r"前半[期叶葉]?|上半[期叶葉]|전반기?", " first half "),
         (r"[後后]半[期叶葉]?|下半[期叶葉]|후반기?", " second half "),
+        (r"(?<=\d{4}年)[後后](?![期半])", "以后"),
+        (r"(?<=\b1\d{3}年)(?<!距今\d{4}年)前(?![期半後后])", "以前"),
+        (r"^(?:\? ?-|- |\.\./|/) ?(?=\d{4}\b)", "before "),
+        (r"(?<=^\d{4}) ?(?:-|/\.\.|- ?\?)$", " or later"),
         (r"^a (?=principios|comienzos|mediados|finales|fines)", ""),
         (r"(?<=[\divx]) a (?=[\divx])", " to "),
     )
@@ -136,11 +153,11 @@ _IN_CONTEXT = [
 
 def wording_of(kind: Kind) -> str:
     """A pattern for the words of one kind as a cell has them, accents and all."""
-    return _WORDING[Token(kind)].replace(" ", _SPACE_OR_STOP)
+    return "|".join(words for token, words in _WORDING.items() if token.kind is kind).replace(" ", _SPACE_OR_STOP)
 
 
 def simplify(text: str) -> str:
-    return _unaccented(fold(text.replace("\n", ";")))
+    return unaccented(fold(text.replace("\n", ";")))
 
 
 def tokenise(text: str) -> list[Token]:
