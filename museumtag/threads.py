@@ -9,6 +9,11 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 DECODERS = min(os.cpu_count() or 1, 16)
+_SHORT_SPINS = {
+    "GOMP_SPINCOUNT": "1000",  # torch and scikit-learn on Linux, in turns of a loop
+    "KMP_BLOCKTIME": "0",  # the same on Windows and macOS, in milliseconds
+    "OPENBLAS_THREAD_TIMEOUT": "16",  # numpy and scipy, in cycles as a power of two
+}
 
 
 def work_ahead(work: Callable[[T], R], things: Iterable[T], workers: int, ahead: int) -> Iterator[Future[R]]:
@@ -24,3 +29,12 @@ def work_ahead(work: Callable[[T], R], things: Iterable[T], workers: int, ahead:
             yield waiting.popleft()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def rest_idle_threads() -> None:
+    """Make the maths libraries' threads sleep soon when they have no work. Call it before numpy or torch is imported.
+
+    By default they spin for milliseconds. When another job has the core that they wait for, that is most of their time.
+    """
+    for name, setting in _SHORT_SPINS.items():
+        os.environ.setdefault(name, setting)

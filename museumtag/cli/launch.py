@@ -23,6 +23,8 @@ def spread_over_gpus(ctx: click.Context, option: click.Parameter, wanted: str | 
             f"This machine has {present} NVIDIA GPUs that torch can use. Lower --gpus or leave it out."
         )
     if count > 1:
+        if sys.platform == "win32":
+            os.environ.setdefault("USE_LIBUV", "0")  # torch's Windows builds lack it, yet ask for it by default
         ctx.exit(min(1, abs(subprocess.call(launch_command(count, ["-m", "museumtag", *sys.argv[1:]])))))
 
 

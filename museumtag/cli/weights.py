@@ -22,7 +22,7 @@ def list_weights() -> None:
     lines = []
     for name, source in SOURCES.items():
         folder = on_disk(source)
-        size = _megabytes(sum(path.stat().st_size for path in folder.iterdir())) if folder else "not downloaded"
+        size = size_text(sum(path.stat().st_size for path in folder.iterdir())) if folder else "not downloaded"
         lines.append((name, source.repository, source.purpose, size))
     show_table(("Name", "Repository", "Used for", "On disk"), lines, text_columns=3)
 
@@ -49,8 +49,8 @@ def remove(names: tuple[str, ...]) -> None:
     from museumtag.models.weights import remove_weights
 
     for name in names:
-        say(f"Removed {name}, which frees {_megabytes(remove_weights(name))}.")
+        say(f"Removed {name}, which frees {size_text(remove_weights(name))}.")
 
 
-def _megabytes(size: int) -> str:
-    return f"{size / 1e6:,.0f} MB"
+def size_text(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:,.{0 if size >= 1e7 else 1}f} MB"

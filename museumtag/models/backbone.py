@@ -14,12 +14,12 @@ from torch import Tensor
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
+from museumtag.models.keys import encoder_key
 from museumtag.models.machine import Machine
 from museumtag.models.tower import PictureTower
 from museumtag.models.weights import locate
 
 Fit = Literal["shortest", "squash", "longest"]  # open_clip's words for centre-crop, stretch and pad
-_ARITHMETIC = 3  # raise this when a change to the towers alters their results
 _WEIGHTS_FILE = "open_clip_model.safetensors"
 
 
@@ -42,9 +42,9 @@ class Backbone:
 
     @property
     def key(self) -> str:
-        """Differs whenever embeddings would: by weights, preprocessing or number format."""
+        """Differs whenever embeddings would: by weights, preprocessing, number format or code."""
         return fingerprint(
-            self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, _ARITHMETIC
+            self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, encoder_key()
         )
 
     @property
@@ -76,7 +76,7 @@ class Backbone:
     def new_tower(self) -> PictureTower:
         """A float32 picture tower of the caller's own, on the device, with every parameter frozen."""
         visual = self._load("visual")
-        tower = PictureTower(visual, self.preprocessing["mean"], self.preprocessing["std"])
+        tower = PictureTower(visual, self.preprocessing["mean"], self.preprocessing["std"], self.side)
         return tower.to(self.machine.device).eval().requires_grad_(False)
 
     @cached_property
@@ -87,7 +87,7 @@ class Backbone:
     @torch.inference_mode()
     def encode_texts(self, texts: Sequence[str]) -> Tensor:
         tokens = self.tokenizer(list(texts))
-        if self._text.attn_mask is not None and self._text.pool_type == "argmax":
+        if getattr(self._text, "attn_mask", None) is not None and getattr(self._text, "pool_type", "") == "argmax":
             # In a causal tower nothing after the end mark can matter, so the padding is cut off.
             tokens = tokens[:, : int(tokens.argmax(1).max()) + 1]
         return self._text(tokens.to(self.machine.device)).float()

@@ -1,58 +1,86 @@
-"""What has been computed from the user's pictures and texts, in SQLite, which lets two runs share it."""
+"""What has been computed from the user's pictures and texts, in SQLite, which lets two runs share it. No torch."""
 
 import hashlib
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import cache_folder
 from museumtag.images.picture import Picture
+from museumtag.models.cache_size import SCHEMA, keep_within_limit, mark_used
 
 _KEYS_PER_QUERY = 500
+_SECONDS_BETWEEN_SAVES = 1.0  # each save waits for the disk
 
 
 class Cache:
-    """Bytes by key. Each `put` is saved at once, so an interrupted run loses one batch at most."""
+    """Bytes by key. They are saved as they come, so a killed run loses about a second's work."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
+        self._unsaved: list[tuple[str, bytes]] = []
+        self._saved_at = -_SECONDS_BETWEEN_SAVES
 
     def get(self, keys: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        self.save()
         for start in range(0, len(keys), _KEYS_PER_QUERY):
             some = keys[start : start + _KEYS_PER_QUERY]
             marks = ",".join("?" * len(some))
             yield from self._database.execute(f"SELECT key, value FROM entries WHERE key IN ({marks})", some).fetchall()
 
     def put(self, entries: Iterable[tuple[str, bytes]]) -> None:
-        with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries)
+        self._unsaved += entries
+        if time.monotonic() - self._saved_at >= _SECONDS_BETWEEN_SAVES:
+            self.save()
+
+    def save(self) -> None:
+        entries, self._unsaved = self._unsaved, []
+        if not entries:
+            return
+        try:
+            with self._database:
+                self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries)
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_READONLY_DBMOVED":  # cleared during this run, which can do without
+                raise
+        self._saved_at = time.monotonic()
 
 
 @contextmanager
 def open_cache(name: str) -> Iterator[Cache]:
-    """The cache called `name`. Put everything that the values depend on, except their key, into the name."""
+    """The cache called `name`. Put everything that the values depend on, except their key, into the name.
+
+    The name's first word says what kind of thing it holds. `keys.py` has the rule for the rest.
+    """
     path = cache_folder() / f"{name}.sqlite"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=120)) as database:
-            # When two runs set up a new file at once, SQLite fails one of them instead of making it wait.
-            with FileLock(path.with_name("opening.lock")):
-                database.execute("PRAGMA journal_mode = WAL")
-                database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
+            # A write-ahead log, which 0.1.0's files have, needs shared memory: two hosts with one home would ruin it.
+            with suppress(sqlite3.OperationalError):  # another run has the file open
+                database.execute("PRAGMA journal_mode = DELETE")
             database.execute("PRAGMA synchronous = NORMAL")
-            yield Cache(database)
+            database.execute(SCHEMA.replace("TABLE", "TABLE IF NOT EXISTS"))
+            mark_used(path)
+            cache = Cache(database)
+            try:
+                yield cache
+            finally:
+                cache.save()
+            has_grown = database.total_changes > 0
     except sqlite3.OperationalError as error:
         raise MuseumtagError(
             f"The cache in {path.parent} cannot be used ({error}). Free some space, or point MUSEUMTAG_CACHE elsewhere."
         ) from error
     except sqlite3.DatabaseError as error:
         raise MuseumtagError(f"The cache file {path} is damaged. Delete it; it is rebuilt by itself.") from error
+    if has_grown:
+        keep_within_limit(spare_recent=True)
 
 
 def content_keys(pictures: Sequence[Picture]) -> list[str]:

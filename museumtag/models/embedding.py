@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
+from PIL import Image
 from torch import Tensor
 
 from museumtag import progress
@@ -18,6 +19,26 @@ from museumtag.models.machine import Machine, in_pieces
 
 T = TypeVar("T")
 Encode = Callable[[Tensor], Tensor]
+
+
+class PictureModel(Protocol):
+    """What it takes to embed pictures. A `Backbone` has it."""
+
+    machine: Machine
+    fit: Fit
+    side: int
+    width: int
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def batch_size(self) -> int: ...
+
+    @property
+    def tower(self) -> Encode: ...
+
+    def pixels(self, image: Image.Image, fit: Fit | None = None) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -47,7 +68,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def encode_pictures(
-    backbone: Backbone, pictures: Sequence[Picture], encoder: Encode, label: str, fit: Fit | None = None
+    backbone: PictureModel, pictures: Sequence[Picture], encoder: Encode, label: str, fit: Fit | None = None
 ) -> Iterator[tuple[list[int], Tensor]]:
     """Run `encoder` on batches of uint8 pixels, while threads decode the next. Yields positions and results."""
     machine, pieces = backbone.machine, 1
@@ -69,7 +90,7 @@ def encode_pictures(
 
 
 def embed_pictures(
-    backbone: Backbone,
+    backbone: PictureModel,
     pictures: Sequence[Picture],
     fit: Fit | None = None,
     encoder: Encoder | None = None,
@@ -90,7 +111,7 @@ def embed_pictures(
     )
 
 
-def cache_name(backbone: Backbone, fit: Fit | None) -> str:
+def cache_name(backbone: PictureModel, fit: Fit | None) -> str:
     return f"pictures-{backbone.key}-{fit or backbone.fit}"
 
 

@@ -1,9 +1,15 @@
 """8-bit matrix products for frozen layers on a CPU, through the oneDNN kernels that ship in torch."""
 
+from functools import cache
+
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
+from museumtag import progress
+
 _ROUNDER = 2**23  # added to a float32, it leaves the nearest whole number in the lowest bits
+_MOST_ERROR = 0.05  # rounding accounts for about 0.01
 _SAME_SIZED_INTEGER = {torch.bfloat16: torch.int16, torch.float32: torch.int32}
 
 
@@ -32,6 +38,23 @@ class Int8Linear(nn.Module):
             levels, 1.0, zero, self.packed, self.scales, self.zeros, None, 1.0, 0, tokens.dtype, "none", [], ""
         )
         return torch.addcmul(self.bias, product, step, out=product)
+
+
+@cache
+def works(dtype: torch.dtype) -> bool:
+    """The kernels are private to torch, so another release may lack them or read their arguments otherwise."""
+    generator, linear = torch.Generator().manual_seed(0), nn.Linear(1, 1, device="meta")
+    linear.weight, linear.bias = (nn.Parameter(torch.randn(shape, generator=generator)) for shape in ((64, 64), (64,)))
+    tokens = torch.randn(2, 8, 64, generator=generator)
+    try:
+        with torch.no_grad():
+            exact = F.linear(tokens, linear.weight, linear.bias)
+            if (Int8Linear(linear, dtype)(tokens.to(dtype)) - exact).norm() < _MOST_ERROR * exact.norm():
+                return True
+    except (AttributeError, RuntimeError, TypeError):
+        pass
+    progress.note(f"The 8-bit picture encoder does not work with torch {torch.__version__}, so a slower one is used.")
+    return False
 
 
 def _peaks(tokens: Tensor) -> Tensor:

@@ -1,20 +1,30 @@
 """The device that a run uses, its number format, and its share of the work when there are several."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import islice
 from typing import TypeVar
 
 import torch
-from accelerate import Accelerator, PartialState
+import torch.nn.functional as F
+from accelerate import PartialState
 from accelerate.utils import gather_object
 
+from museumtag import progress
 from museumtag.errors import MuseumtagError
+from museumtag.models import int8
 from museumtag.threads import work_ahead
 
 T = TypeVar("T")
 R = TypeVar("R")
+# One process may wait for hours while another decodes its share of huge pictures. NCCL would give up after ten minutes.
+_LONGEST_WAIT = timedelta(days=1)
+# Only CUDA's own allocator has an error class for running out of memory. MPS and CUDA's libraries say it in words.
+_OUT_OF_MEMORY = ("out of memory", "Invalid buffer size", "ALLOC_FAILED")
 
 
 @dataclass(frozen=True)
@@ -31,14 +41,10 @@ class Machine:
     @property
     def has_int8(self) -> bool:
         """Without VNNI, 8-bit products overflow or fall back to code far slower than floats."""
-        return not self.is_gpu and _cpu_has("avx512_vnni", "avx_vnni")
+        return not self.is_gpu and _cpu_has("avx512_vnni", "avx_vnni") and int8.works(self.dtype)
 
-    def accelerator(self) -> Accelerator:
-        precision = {torch.bfloat16: "bf16", torch.float16: "fp16"}.get(self.dtype, "no")
-        return Accelerator(cpu=not self.is_gpu, mixed_precision=precision)
-
-    def autocast(self) -> torch.autocast:
-        return torch.autocast(self.device.type, self.dtype, enabled=self.dtype != torch.float32)
+    def autocast(self) -> AbstractContextManager[object]:
+        return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
 
     def map(self, work: Callable[[T], R], things: Iterable[T]) -> Iterator[R]:
         """On a CPU each core takes a whole thing, which is faster than all of them sharing every small operation."""
@@ -68,16 +74,34 @@ class Machine:
 
 
 def choose_machine(device: str | None = None) -> Machine:
-    """CUDA, then Apple's MPS, then the CPU, unless `device` says otherwise."""
-    present = ["cpu", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
-    present += ["cuda"] * torch.cuda.is_available() + ["mps"] * torch.backends.mps.is_available()
-    device = device.casefold() if device else present[-1]
-    if device not in present:
+    """CUDA, then Apple's MPS, then the CPU, unless `device` says otherwise. A GPU is tried before it is trusted."""
+    if device is not None and device.casefold() == "cpu":
+        return _join(torch.device("cpu"))
+    present = ["cpu", *_gpus()]
+    name = device.casefold() if device else present[-1]
+    if name not in present:
         raise MuseumtagError(f"This machine has no device {device!r}. Use --device with: {', '.join(present)}.")
-    if ":" in device:
-        os.environ["ACCELERATE_TORCH_DEVICE"] = device
-    state = PartialState(cpu=device == "cpu")
-    return Machine(state.device, _fastest_dtype(state.device), state.process_index, state.num_processes)
+    if name == "cuda":
+        name = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
+    if name == "cpu" or not (fault := fault_of(name)):
+        return _join(torch.device(name))
+    problem = f"torch cannot use the graphics card ({fault})"
+    remedy = "A newer driver, or a build of torch for this card from pytorch.org, may help"
+    if device or _is_launched():  # one process on the CPU could not work with the others
+        raise MuseumtagError(f"On {name}, {problem}. {remedy}; or use --device cpu.")
+    progress.note(f"Using the CPU, as {problem}. {remedy}.")
+    return _join(torch.device("cpu"))
+
+
+def fault_of(gpu: str) -> str:
+    """Why torch cannot compute there, or "". It also lists cards that are too old for it, or whose driver is."""
+    with warnings.catch_warnings(action="ignore"):  # they say the same at length
+        try:
+            ones = torch.ones(1, 1, 8, 8, device=gpu)
+            (F.conv2d(ones, ones[..., :3, :3]) @ ones[..., :6, :6]).sum().item()
+        except (RuntimeError, AssertionError) as error:
+            return str(error).strip().partition("\n")[0].split(". ")[0].rstrip(".") or type(error).__name__
+    return ""
 
 
 def in_pieces(work: Callable[[int], T], count: int, pieces: int = 1) -> tuple[T, int]:
@@ -85,13 +109,38 @@ def in_pieces(work: Callable[[int], T], count: int, pieces: int = 1) -> tuple[T,
     while True:
         try:
             return work(pieces), pieces
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not isinstance(error, torch.OutOfMemoryError) and not any(sign in str(error) for sign in _OUT_OF_MEMORY):
+                raise
             if pieces >= count:
                 raise MuseumtagError(
                     "The GPU has too little memory for even one example. Close other programs, or use --device cpu."
                 ) from None
         pieces = min(2 * pieces, count)
-        torch.cuda.empty_cache()
+        (torch.mps if torch.backends.mps.is_available() else torch.cuda).empty_cache()
+
+
+def _gpus() -> list[str]:
+    """The last is the one to prefer."""
+    with warnings.catch_warnings(action="ignore"):
+        cards = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
+    return [*cards, "cuda"] if cards else ["mps"] * torch.backends.mps.is_available()
+
+
+def _is_launched() -> bool:
+    return "LOCAL_RANK" in os.environ
+
+
+def _join(device: torch.device) -> Machine:
+    """Meet the other processes, if a launcher started several."""
+    if device.type == "cuda":
+        torch.cuda.set_device(device)
+    if not _is_launched():  # Accelerate's state is set once a process, and a notebook may change devices
+        return Machine(device, _fastest_dtype(device))
+    # Accelerate asks for NCCL even on Windows, where torch has none.
+    backend = "gloo" if device.type == "cuda" and not torch.distributed.is_nccl_available() else None
+    state = PartialState(cpu=device.type == "cpu", backend=backend, timeout=_LONGEST_WAIT)
+    return Machine(state.device, _fastest_dtype(state.device), state.process_index, state.num_processes)
 
 
 def _fastest_dtype(device: torch.device) -> torch.dtype:

@@ -4,6 +4,7 @@ CLIP's own transformer and timm's (SigLIP) name their parts differently. Here bo
 prompts, cached activations, dense features and 8-bit layers are each written once.
 """
 
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -12,6 +13,8 @@ from torch import Tensor, nn
 
 from museumtag.errors import MuseumtagError
 from museumtag.models.int8 import Int8Linear, even_out, quick_activation
+
+_SAME = 0.9999  # a cosine
 
 
 def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
@@ -78,32 +81,54 @@ class PictureTower(nn.Module):
     mean: Tensor
     std: Tensor
 
-    def __init__(self, visual: Any, mean: list[float], std: list[float]) -> None:
+    def __init__(self, visual: Any, mean: list[float], std: list[float], side: int) -> None:
         super().__init__()
         self.register_buffer("mean", 255 * torch.tensor(mean)[:, None, None], persistent=False)
         self.register_buffer("std", 255 * torch.tensor(std)[:, None, None], persistent=False)
-        self.visual = visual
+        self.visual = visual.eval()
         self.trunk_is_timm = hasattr(visual, "trunk")
+        self.pools_first_token = not self.trunk_is_timm and getattr(visual, "pool_type", "") == "tok"
+        self.blocks = nn.ModuleList()
+        self._open_up(side)
+
+    def _open_up(self, side: int) -> None:
+        """Take the blocks out of the encoder, if they then compute the same. Otherwise it runs whole, in floats.
+
+        This leans on names that open_clip and timm keep private, and that another release may change.
+        """
+        visual = self.visual
         owner, name = (
             (visual.trunk, "blocks") if self.trunk_is_timm else (getattr(visual, "transformer", None), "resblocks")
         )
-        blocks = getattr(owner, name, [])
+        theirs = getattr(owner, name, [])
+        if not len(theirs):
+            return
+        pixels = _noise(side)[:1]
+        with torch.no_grad(), suppress(AttributeError, TypeError, ValueError, RuntimeError):
+            if _is_plain(visual, theirs[0]):
+                setattr(owner, name, nn.Sequential(theirs[0]))  # the blocks are alike, so trying one will do
+                self.blocks.append(Block(theirs[0]))
+                if F.cosine_similarity(self(pixels), visual(self.normalise(pixels))).item() > _SAME:
+                    self.blocks.extend(map(Block, theirs[1:]))
+                    setattr(owner, name, nn.Sequential())
+                    _speed_up_patches(
+                        *((visual.trunk.patch_embed, "proj") if self.trunk_is_timm else (visual, "conv1"))
+                    )
+                    return
         self.blocks = nn.ModuleList()
-        if len(blocks) and _is_plain(visual, blocks[0]):
-            self.blocks.extend(map(Block, blocks))
-            setattr(owner, name, nn.Sequential())
-            owner, name = (visual.trunk.patch_embed, "proj") if self.trunk_is_timm else (visual, "conv1")
-            if (convolution := getattr(owner, name)).kernel_size == convolution.stride and not any(convolution.padding):
-                setattr(owner, name, _Patches(convolution))
-        self.pools_first_token = not self.trunk_is_timm and getattr(visual, "pool_type", "") == "tok"
+        setattr(owner, name, theirs)
 
     def require_blocks(self) -> None:
         if not self.blocks:
-            raise MuseumtagError("This needs a plain vision transformer as its backbone. Use clip or siglip2.")
+            raise MuseumtagError(
+                "This needs a plain vision transformer as its backbone: use clip or siglip2. If it is one of those, "
+                "this release of open_clip_torch or timm is too new for museumtag; upgrade museumtag."
+            )
 
     def normalise(self, pixels: Tensor) -> Tensor:
         """uint8 [pictures, height, width, 3], on any device, to the model's input [pictures, 3, height, width]."""
-        pixels = pixels.to(self.mean.device, non_blocking=True).permute(0, 3, 1, 2).contiguous()
+        # On MPS a copy that does not block may read memory that has been freed since.
+        pixels = pixels.to(self.mean.device, non_blocking=self.mean.is_cuda).permute(0, 3, 1, 2).contiguous()
         return pixels.float().sub_(self.mean).div_(self.std).to(next(self.visual.parameters()).dtype)
 
     def stem(self, pixels: Tensor) -> Tensor:
@@ -133,15 +158,25 @@ class PictureTower(nn.Module):
     def freeze(self, dtype: torch.dtype, int8: bool, side: int) -> "PictureTower":
         """Convert in place for the fastest inference. No gradient passes through the result."""
         if int8 and self.blocks:
-            generator = torch.Generator().manual_seed(0)
-            noises = [255 * torch.rand(1, 3, grain, grain, generator=generator) for grain in (3, 24)]
-            pixels = torch.cat([F.interpolate(noise, side, mode="bilinear") for noise in noises])
-            sample = self.stem(pixels.permute(0, 2, 3, 1).byte())
+            sample = self.stem(_noise(side))
             for block in self.blocks:
                 sample = block.quantise(sample, dtype)  # type: ignore[operator]
         self.visual.to(dtype)
         self.blocks.to(dtype)
         return self
+
+
+def _noise(side: int) -> Tensor:
+    """Two pictures of nothing, one coarse and one fine."""
+    generator = torch.Generator().manual_seed(0)
+    noises = [255 * torch.rand(1, 3, grain, grain, generator=generator) for grain in (3, 24)]
+    return torch.cat([F.interpolate(noise, side, mode="bilinear") for noise in noises]).permute(0, 2, 3, 1).byte()
+
+
+def _speed_up_patches(owner: nn.Module, name: str) -> None:
+    layer = getattr(owner, name, None)
+    if isinstance(layer, nn.Conv2d) and layer.kernel_size == layer.stride and not any(layer.padding):
+        setattr(owner, name, _Patches(layer))
 
 
 def _is_plain(visual: Any, block: Any) -> bool:

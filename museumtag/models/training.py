@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 import torch
-from accelerate.utils import broadcast
+from accelerate.utils import broadcast, reduce
 from torch import Tensor, nn
 
 from museumtag import progress
@@ -33,6 +33,7 @@ class Schedule:
     validate_every: int = 1
     patience: int | None = None  # validations without a gain before training stops
     seed: int = 0
+    most_at_once: int | None = None  # examples; a larger batch is computed in pieces from the start
 
     def rate(self, step: int, steps_per_epoch: int) -> float:
         if step < self.warmup_steps:
@@ -106,7 +107,7 @@ def train(
     saved = time.monotonic()
     with progress.stage(label, total) as advance:
         advance(standing.step)
-        for batch in _batches(count, schedule, machine, standing.step):
+        for batch in batches(count, schedule, machine, standing.step):
             if schedule.patience is not None and standing.validations_since_best >= schedule.patience:
                 break
             if not model.training or not standing.step:
@@ -127,7 +128,8 @@ def train(
     return standing
 
 
-def _batches(count: int, schedule: Schedule, machine: Machine, first_step: int) -> Iterator[Batch]:
+def batches(count: int, schedule: Schedule, machine: Machine, first_step: int) -> Iterator[Batch]:
+    """The steps that `train` takes, for those who prepare examples ahead of it."""
     per_epoch = math.ceil(count / schedule.batch_size)
     for epoch in range(first_step // max(per_epoch, 1), schedule.epochs if count else 0):
         order = torch.randperm(count, generator=torch.Generator().manual_seed(schedule.seed * 100_003 + epoch))
@@ -149,21 +151,29 @@ class _Step:
         machine: Machine,
     ) -> None:
         self.parameters, self.forward, self.joint_loss = parameters, forward, joint_loss
-        self.clip_norm, self.machine, self.pieces = schedule.clip_norm, machine, 1
-        self.accelerator = machine.accelerator()
+        self.schedule, self.machine, self.pieces = schedule, machine, 1
         if machine.processes > 1:
             broadcast([parameter.data for parameter in parameters])
-        adam = torch.optim.AdamW(parameters, 0, schedule.betas, schedule.epsilon, schedule.weight_decay, fused=True)
-        self.optimizer = self.accelerator.prepare(adam)
+        self.optimizer = torch.optim.AdamW(
+            parameters, 0, schedule.betas, schedule.epsilon, schedule.weight_decay, fused=True
+        )
+        # Small gradients vanish in float16 unless the loss is scaled up.
+        self.scaler = torch.amp.GradScaler(machine.device.type, enabled=machine.dtype == torch.float16)
+        # It sets itself up on its first loss, which a process with an empty share would not have before its first step.
+        self.scaler.scale(torch.zeros((), device=machine.device))
 
     def __call__(self, batch: Batch, rate: float) -> float:
+        if self.schedule.most_at_once:
+            self.pieces = max(self.pieces, math.ceil(len(batch.examples) / self.schedule.most_at_once))
         loss = self._backward_joint(batch, self.joint_loss) if self.joint_loss else self._backward_mean(batch)
         if self.machine.processes > 1:
-            self._sum_gradients()
-        if self.clip_norm:
-            self.accelerator.clip_grad_norm_(self.parameters, self.clip_norm)
+            self._sum_gradients()  # first, so that an overflow on one process makes all of them skip the step
+        if self.schedule.clip_norm:
+            self.scaler.unscale_(self.optimizer)
+            nn.utils.clip_grad_norm_(self.parameters, self.schedule.clip_norm)
         self.optimizer.param_groups[0]["lr"] = rate
-        self.optimizer.step()
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
         return loss
 
     def _run(self, piece: Batch) -> Tensor:
@@ -171,7 +181,7 @@ class _Step:
         torch.default_generator.manual_seed(piece.seed + piece.part.start)
         if self.machine.is_gpu:
             torch.manual_seed(piece.seed + piece.part.start)
-        with self.accelerator.autocast():
+        with self.machine.autocast():
             return self.forward(piece).float()
 
     def _backward(self, batch: Batch, loss_of: Forward) -> float:
@@ -180,7 +190,7 @@ class _Step:
             total = 0.0
             for piece in batch.pieces(pieces):
                 loss = loss_of(piece)
-                self.accelerator.backward(loss)
+                self.scaler.scale(loss).backward()
                 total += loss.item()
             return total
 
@@ -210,7 +220,7 @@ class _Step:
     def _sum_gradients(self) -> None:
         used = torch.tensor([parameter.grad is not None for parameter in self.parameters], device=self.machine.device)
         gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in self.parameters]
-        summed = self.accelerator.reduce(torch.cat([*(each.flatten() for each in gradients), used.float()]), "sum")
+        summed = reduce(torch.cat([*(each.flatten() for each in gradients), used.float()]), "sum")
         *parts, used = summed.split([*(each.numel() for each in gradients), len(gradients)])
         for parameter, part, is_used in zip(self.parameters, parts, used.tolist()):
             parameter.grad = part.view_as(parameter) if is_used else None

@@ -20,18 +20,49 @@ _TOKENIZER_FILES = ("*.json", "*.txt", "*.model")
 @dataclass(frozen=True)
 class Source:
     repository: str
+    commit: str = "main"  # ours are pinned, so that an upload by their owner cannot change results
     purpose: str = ""
     files: tuple[str, ...] = _OPEN_CLIP_FILES
 
 
 SOURCES = {
-    "clip": Source("timm/vit_base_patch32_clip_224.openai", "fill and audit on a CPU"),
-    "siglip2": Source("timm/ViT-B-16-SigLIP2", "ground, adapt and tag; fill and audit on a GPU"),
-    "laion2b": Source("laion/CLIP-ViT-B-32-laion2B-s34B-b79K", "the backbone of the MUZE paper"),
-    "detr": Source("facebook/detr-resnet-50", "region proposals for ground", _TRANSFORMERS_FILES),
-    "dinov2": Source("facebook/dinov2-small", "the extent of objects for ground", _TRANSFORMERS_FILES),
-    "bert-vocabulary": Source("google-bert/bert-base-uncased", "ground with a .pth checkpoint", ("tokenizer.json",)),
-    "groundingdino": Source("IDEA-Research/grounding-dino-tiny", "ground on a GPU", _TRANSFORMERS_FILES),
+    "clip": Source(
+        "timm/vit_base_patch32_clip_224.openai", "a6f597a30f7b82c51704746581f9a4e41421e878", "fill and audit on a CPU"
+    ),
+    "siglip2": Source(
+        "timm/ViT-B-16-SigLIP2",
+        "eee10eff6dd8cabae2d7f379d4e8cfcd352030aa",
+        "ground, adapt and tag; fill and audit on a GPU",
+    ),
+    "laion2b": Source(
+        "laion/CLIP-ViT-B-32-laion2B-s34B-b79K",
+        "1a25a446712ba5ee05982a381eed697ef9b435cf",
+        "the backbone of the MUZE paper",
+    ),
+    "detr": Source(
+        "facebook/detr-resnet-50",
+        "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
+        "region proposals for ground",
+        _TRANSFORMERS_FILES,
+    ),
+    "dinov2": Source(
+        "facebook/dinov2-small",
+        "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+        "look-alikes for adapt; the extent of objects for ground",
+        _TRANSFORMERS_FILES,
+    ),
+    "bert-vocabulary": Source(
+        "google-bert/bert-base-uncased",
+        "86b5e0934494bd15c9632b12f734a8a67f723594",
+        "ground with a .pth checkpoint",
+        ("tokenizer.json",),
+    ),
+    "groundingdino": Source(
+        "IDEA-Research/grounding-dino-tiny",
+        "a2bb814dd30d776dcf7e30523b00659f4f141c71",
+        "ground on a GPU",
+        _TRANSFORMERS_FILES,
+    ),
 }
 
 
@@ -40,6 +71,11 @@ class Weights:
     name: str
     folder: Path
     revision: str
+
+    @property
+    def settings_key(self) -> str:
+        """Differs when the architecture or the preprocessing does."""
+        return fingerprint(*(path.read_bytes() for path in sorted(self.folder.glob("*config.json"))))
 
 
 def weights_folder() -> Path:
@@ -59,7 +95,7 @@ def source_of(name: str) -> Source:
     architecture, _, tag = name.partition(":")
     tag = tag or next(iter(open_clip.list_pretrained_tags_by_model(architecture)), "")
     if hub_path := open_clip.get_pretrained_cfg(architecture, tag).get("hf_hub"):
-        return Source("/".join(hub_path.split("/")[:2]))
+        return source_of("/".join(hub_path.split("/")[:2]))
     raise MuseumtagError(
         f"There is no model called {name!r}. Use clip, siglip2, an open_clip name such as ViT-L-14:openai, or a folder."
     )
@@ -74,17 +110,28 @@ def on_disk(source: Source) -> Path | None:
 def _downloaded(source: Source) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    found = [try_to_load_from_cache(source.repository, name) for name in source.files]
-    return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None
+    # A download from before the pin still counts: the machine may be offline, and saved models may need it.
+    for commit in (source.commit, "main"):
+        found = [try_to_load_from_cache(source.repository, name, revision=commit) for name in source.files]
+        if all(isinstance(path, str) for path in found):
+            return Path(str(found[0])).parent
+    return None
 
 
 def locate(name: str) -> Weights:
     """The weights called `name`, or in the folder `name`, downloaded first if need be."""
+    return present(name) or _weights_in(download(name), name)
+
+
+def present(name: str) -> Weights | None:
+    """The same, if they are on this machine."""
     if name not in SOURCES and Path(name).is_dir():
-        folder = Path(name).resolve()
-        name = str(folder)
-    else:
-        folder = on_disk(source_of(name)) or download(name)
+        return _weights_in(Path(name).resolve(), str(Path(name).resolve()))
+    folder = on_disk(source_of(name))
+    return _weights_in(folder, name) if folder else None
+
+
+def _weights_in(folder: Path, name: str) -> Weights:
     # By content, so that a copy on an offline machine is known for the same model.
     return Weights(name, folder, fingerprint(*map(_sampled, sorted(folder.glob("*.safetensors")))))
 
@@ -101,7 +148,7 @@ def download(name: str) -> Path:
         with progress.stage(f"Downloading {source.repository}, once"):
             # The weights come last, so that their presence means that the download is whole.
             for patterns in (_TOKENIZER_FILES, source.files):
-                snapshot_download(source.repository, allow_patterns=list(patterns))
+                snapshot_download(source.repository, revision=source.commit, allow_patterns=list(patterns))
     except Exception as error:  # the hub's client raises its own errors, its HTTP library's and the system's
         cause = str(error).strip().partition("\n")[0].rstrip(".")
     if folder := on_disk(source):
