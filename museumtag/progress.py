@@ -23,7 +23,8 @@ class Listener:
         yield lambda steps: None
 
 
-listener = Listener()
+NOBODY = Listener()
+listener = NOBODY
 
 
 @contextmanager

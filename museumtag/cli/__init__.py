@@ -1,7 +1,7 @@
 """The command line: the only code that prints. One module a command, imported when it is called."""
 
 import errno
-import importlib
+import importlib.util
 from typing import Any
 
 import click
@@ -22,7 +22,8 @@ class Commands(click.Group):
 
     def __init__(self, *args: Any, names: tuple[str, ...], prefix: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.names, self.prefix = names, prefix
+        self.names = tuple(name for name in names if importlib.util.find_spec(f"{__name__}.{prefix}{name}"))
+        self.prefix = prefix
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.names, *self.commands]
@@ -48,7 +49,10 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    names=("inspect", "fill", "audit", "review", "apply", "ground", "adapt", "tag", "explain", "weights"),
+    names=(
+        *("inspect", "fill", "draft", "audit", "review", "apply"),
+        *("ground", "adapt", "tag", "explain", "terms", "weights", "cache"),
+    ),
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="museumtag")

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from museumtag.cli import options
-from museumtag.cli.settings import write_settings
+
+if TYPE_CHECKING:
+    from museumtag.catalog.collection import Collection
 
 _LISTED = 10
 _USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested"}
@@ -29,9 +31,9 @@ def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
     from museumtag.catalog.overview import overview
     from museumtag.cli.console import say
 
-    collection = options.given_collection(catalog, given)
+    collection = options.open_given(catalog, given).require_catalog()
     if init:
-        say(f"Wrote {write_settings(collection)}.")
+        say(f"Wrote {_write_settings(collection)}.")
     facts = overview(collection)
     if as_json:
         click.echo(json.dumps(facts, indent=2))
@@ -49,6 +51,25 @@ def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
                 say(f"  {name}")
             if len(names) > _LISTED:
                 say(f"  and {len(names) - _LISTED:,} more; --json lists them all")
+
+
+def _write_settings(collection: "Collection") -> Path:
+    """The options just given are set; the rest are examples, from this catalogue if possible."""
+    from museumtag.catalog.roles import Role
+    from museumtag.catalog.settings import write_settings
+
+    def having(*roles: Role) -> list[str]:
+        return [name for name, judged in collection.roles.items() if judged.role in roles]
+
+    given = {name.replace("_", "-"): value for name, value in vars(collection.reading).items()}
+    given["exclude"] = ["=".join(pair) for pair in collection.reading.exclude]
+    examples = {
+        "id-column": collection.id_column,
+        "sheet": collection.catalog.sheet,
+        "column": having(Role.DESCRIPTIVE, Role.DATE),
+        "text-column": having(Role.TEXT),
+    }
+    return write_settings(collection.catalog.path.parent, given, examples)
 
 
 def _show_columns(catalog: Path, facts: dict[str, Any]) -> None:

@@ -9,9 +9,9 @@ import click
 
 from museumtag import progress
 from museumtag.cli.launch import spread_over_gpus
-from museumtag.cli.settings import apply_settings
 
 if TYPE_CHECKING:
+    from museumtag.api.opening import OpenCollection
     from museumtag.catalog.collection import Collection
     from museumtag.runs import Run
 
@@ -82,16 +82,23 @@ reading = together(
 collection = together(click.argument("catalog", type=FILE), images, reading)
 
 
+def open_given(catalog: Path | None, options: dict[str, Any]) -> "OpenCollection":
+    """Open what the `images` and `reading` options describe, and take those out of `options`."""
+    from museumtag.api.opening import open
+
+    names = "images", "sheet", "encoding", "id_column", "image_column", "media", "exclude"
+    return open(catalog, **{name: options.pop(name) for name in names if name in options})
+
+
+def run_folder(out: Path | None, source: Path, command: str) -> Path:
+    """By default a run's folder is named after its input and its command."""
+    return out or Path(f"{source.resolve().stem}-{command.replace(' ', '-')}")
+
+
 def given_collection(catalog: Path, options: dict[str, Any]) -> "Collection":
-    """Open the catalogue and pictures that the `images` and `reading` options describe.
-
-    Options that the user left out are first taken from the collection's settings file, in place.
-    """
-    from museumtag.catalog.collection import Reading, open_collection
-
-    apply_settings(catalog, options)
-    with progress.stage("Reading the catalogue"):
-        return open_collection(catalog, Reading.from_options(options))
+    collection = open_given(catalog, dict(options)).require_catalog()
+    options.update(vars(collection.reading))
+    return collection
 
 
 @contextmanager
@@ -99,6 +106,5 @@ def given_run(source: Path, command: str, options: dict[str, Any]) -> Iterator["
     """Open the folder that the `output` options describe; by default it is named after the input and command."""
     from museumtag.runs import open_run
 
-    folder = options["out"] or Path(f"{source.resolve().stem}-{command.replace(' ', '-')}")
-    with open_run(folder, command, options["overwrite"]) as run:
+    with open_run(run_folder(options["out"], source, command), command, options["overwrite"]) as run:
         yield run

@@ -21,12 +21,12 @@ def test_init_keeps_the_options_given_and_never_overwrites(cli, catalog, example
 
 
 def test_every_example_in_the_file_is_valid(cli, catalog):
-    from museumtag.cli.settings import _SETTINGS, _read
+    from museumtag.catalog.settings import EXPLAINED, read_settings
 
     cli("inspect", catalog, "--init")
     path = catalog.with_name("museumtag.toml")
     path.write_text("\n".join(line.removeprefix("# ") for line in path.read_text().splitlines() if " = " in line))
-    assert list(_read(path)) == list(_SETTINGS)
+    assert read_settings(path.parent).given() == list(EXPLAINED)
 
 
 def test_exclusions_add_up(cli, catalog):

@@ -8,7 +8,17 @@ from pathlib import Path
 import museumtag
 
 PACKAGE = Path(museumtag.__file__).parent
-LEVELS = {"cli": 6, "report": 5, "fill": 4, "ground": 4, "adapt": 4, "models": 3, "catalog": 2, "images": 1}
+LEVELS = {
+    "cli": 9,
+    "api": 8,
+    "review": 7,
+    "report": 6,
+    **dict.fromkeys(["fill", "ground", "adapt"], 5),
+    "models": 4,
+    "terms": 3,
+    "catalog": 2,
+    "images": 1,
+}
 
 
 def imported(path):
@@ -20,7 +30,7 @@ def imported(path):
 
 
 def test_imports_point_down():
-    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__main__.py"}:
+    for path in set(PACKAGE.rglob("*.py")) - {PACKAGE / "__main__.py", PACKAGE / "__init__.py"}:
         own = path.relative_to(PACKAGE).parts[0]
         for layer in {name.split(".")[1] for name in imported(path) if name.startswith("museumtag.")}:
             assert layer == own or layer not in LEVELS or LEVELS[layer] < LEVELS.get(own, 0), f"{path} imports {layer}"
