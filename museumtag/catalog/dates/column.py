@@ -14,6 +14,7 @@ _DASH_FIRST = re.compile(r"\s*[-‐‑–—−](\d+)(?:\s*\?|\s*\(.*\)|-\d\d-\d
 _YEAR_AND_SMALL_NUMBER = re.compile(r"(?<![\d./-])(\d{4})[-/](\d\d?)(?![\d./-])")
 _YEAR_MONTH_DAY = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?!\d)")
 _DECADE = re.compile(r"(?<!\d)(\d{3}0)(?:['’]?s|er(?: Jahre)?)\b")
+_FIRST_DECADE = re.compile(r"^(\d\d)00(?:['’]?s|er(?: Jahre)?)\b")
 _YEAR_AS_A_WORD = re.compile(r"(?<![A-Za-z\d])(?<!\d[.,/])\d{4}(?![.,]?\d)")
 
 _NEAR = 150  # years within which another cell's date counts as company
@@ -77,8 +78,9 @@ def _months(periods: _Periods) -> _Periods:
 
 def _first_decades(periods: _Periods) -> _Periods:
     """`1900s` is ten years among `1890s` and `1910s`, and a hundred among `1700s` and `1800s`."""
-    decades = {cell: int(found[1]) for cell in periods if periods[cell] and (found := _DECADE.search(cell))}
-    round_ones = {year for year in decades.values() if year % 100 == 0}
-    if len(set(decades.values()) - round_ones) < _DECADES_TO_A_CENTURY * len(round_ones):
+    decades = {year for cell, period in periods.items() if period for year in _DECADE.findall(cell)}
+    round_ones = {year for year in decades if year.endswith("00")}
+    if len(decades - round_ones) < _DECADES_TO_A_CENTURY * len(round_ones):
         return {}
-    return {cell: Period(year, year + 9) for cell, year in decades.items() if periods[cell] == Period(year, year + 99)}
+    starts = filter(None, map(_FIRST_DECADE.match, periods))
+    return {found.string: parse_period(_FIRST_DECADE.sub(r"\g<1>00-\g<1>09", found.string)) for found in starts}

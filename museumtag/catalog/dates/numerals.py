@@ -8,14 +8,14 @@ ROMAN = ["x" * (number // 10) + _ROMAN_DIGITS[number % 10] for number in range(1
 _HAN_DIGITS = "〇一二三四五六七八九"
 HAN = [tens + units for tens in ("", "十", "二十") for units in ("", *_HAN_DIGITS[1:])][1:22]
 
-_ENGLISH = (
+CENTURY_WORDS = (
     "fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|fourteenth|fifteenth|sixteenth|"
     "seventeenth|eighteenth|nineteenth|twentieth|twenty-first"
 )
 _ITALIAN = "duecento|trecento|quattrocento|cinquecento|seicento|settecento|ottocento|novecento"
 _FIRST_YEAR_OF_ERA = {"明治": 1868, "大正": 1912, "昭和": 1926, "平成": 1989, "令和": 2019, "民國": 1912, "民国": 1912}
 
-_MONTH_NAME = (
+MONTH_NAME = (
     "jan(?:uary|vier|uari?|eiro|v)?|gennaio|enero|feb(?:ruary|ruari?|braio|rero|r)?|fevr?(?:ier|ereiro)?|"
     "mar(?:ch|s|z|zo|co)?|maart|apr(?:ile?)?(?!\\.? ?j)|avril|abril|may|mai|mei|mayo|maggio|maio|"
     "jun(?:e|i|io|ho)?|juin|giugno|jul(?:y|i|io|ho)?|juillet|luglio|aug(?:ust|ustus)?|aout|agosto|"
@@ -49,14 +49,14 @@ def _without_month(match: re.Match[str]) -> str:
     return " " if re.search(r"\d{3}", match.string) else " month "
 
 
-_NAMED_DAY = rf"(?:(?:early|mid|late)[ -])?(?:{_DAYS}[ -]?(?:of |de )?)?\b(?:{_MONTH_NAME})\b\.?(?: {_DAYS})?"
-_DAY_OR_MONTH = re.compile(rf"\b(?:{_MONTH_NAME})\b|\d[.:]\d|\d[-/]\d+[-/]\d|\b\d\d?[-/]\d{{4}}|[月월]")
+_NAMED_DAY = rf"(?:(?:early|mid|late)[ -])?(?:{_DAYS}[ -]?(?:of |de )?)?\b(?:{MONTH_NAME})\b\.?(?: {_DAYS})?"
+_DAY_OR_MONTH = re.compile(rf"\b(?:{MONTH_NAME})\b|\d[.:]\d|\d[-/]\d+[-/]\d|\b\d\d?[-/]\d{{4}}|[月월]")
 _STEPS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Numbers in words, and years of a reign.
     (rf"[{_HAN_DIGITS}十]+(?=[年世月日-])", _han_number),
     (rf"({'|'.join(_FIRST_YEAR_OF_ERA)})(\d\d?|元)年(?!代)", _era_year),
     (r"(\d\d)世[紀纪](\d0)年代", lambda match: f"{int(match[1]) - 1}{match[2]}年代"),
-    (rf"\b(?:{_ENGLISH})\b", lambda match: f"{_ENGLISH.split('|').index(match[0]) + 5}th"),
+    (rf"\b(?:{CENTURY_WORDS})\b", lambda match: f"{CENTURY_WORDS.split('|').index(match[0]) + 5}th"),
     (rf"\b(?:{_ITALIAN})\b", lambda match: f"{_ITALIAN.split('|').index(match[0]) + 13} secolo"),
     (r"'([2-9])00\b", lambda match: f"{int(match[1]) + 11} secolo"),
     # 10,000 BC

@@ -41,7 +41,8 @@ def period_among_words(text: str) -> Period | None:
     for is_gap, run in groupby(tokens, lambda token: token.kind in (Kind.OTHER, Kind.COMMA, Kind.OPEN, Kind.CLOSE)):
         clause = list(run)
         if not is_gap and _has_year(clause):
-            return read_range(clause)
+            # In `Han - 1892` the word is the other end of a range.
+            return None if Kind.TO in (clause[0].kind, clause[-1].kind) else read_range(clause)
     return None
 
 

@@ -41,6 +41,7 @@ _NOT_PLAIN = {
     Kind.HIJRI,
     Kind.UNRELATED,
 }
+QUALIFIERS = (Kind.BEFORE, Kind.AFTER, Kind.ABOUT)
 _ENOUGH_TO_JUDGE = 3000  # distinct cells
 
 
@@ -90,6 +91,21 @@ def date_style(cells: Iterable[str]) -> DateStyle:
             if found := words.search(cell):
                 habits[era.name.lower()][found[0] + "{}" if found.start() == 0 else "{}" + found[0].rstrip()] += count
     return DateStyle(_with_every_third(_commonest(patterns)), **_commonest(habits))
+
+
+def qualifier_patterns(cells: Iterable[str], style: DateStyle) -> dict[Kind, str]:
+    """How the column says circa, before and after, where it does: `c.{}`, `{} (before)`."""
+    used: defaultdict[Kind, Counter[str]] = defaultdict(Counter)
+    for cell, count in Counter(cells).most_common(_ENOUGH_TO_JUDGE):
+        said = [token for token in tokenise(cell) if token.kind not in (Kind.FILLER, Kind.OPEN, Kind.CLOSE)]
+        years = [token.value for token in said if token.kind is Kind.NUMBER]
+        others = [token for token in said if token.kind not in (Kind.NUMBER, Kind.TO)]
+        if not years or len(others) != 1 or others[0].kind not in QUALIFIERS or others[0].value:
+            continue
+        plain = style.spell(Period(years[0], years[-1])) if years[0] <= years[-1] else ""
+        if plain and not re.search(r"\d", pattern := cell.strip().replace(plain, "{}", 1)):
+            used[others[0].kind][pattern] += count
+    return {kind: patterns.most_common(1)[0][0] for kind, patterns in used.items()}
 
 
 def _commonest(choices: Mapping[str, Counter[str]]) -> dict[str, str]:

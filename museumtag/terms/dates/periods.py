@@ -1,0 +1,139 @@
+"""A period follows from a date: reading a column of centuries, reigns or dynasties."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from statistics import quantiles
+
+from museumtag.catalog.dates import Period, date_style, parse_period
+from museumtag.catalog.headers import topics
+from museumtag.catalog.values import is_placeholder, read_values, value_key
+from museumtag.terms.cues import plain
+from museumtag.terms.dates.evidence import FROM_COLUMN, Dated, Evidence, column_periods
+from museumtag.terms.dates.named import named_period
+from museumtag.terms.dates.senses import NAMED, STATED, gap
+from museumtag.terms.phrases import Phrases
+from museumtag.terms.reading import one_for_each_value
+from museumtag.terms.statements import Statement, Wanted
+
+_NEARLY_ALL = 0.9
+_MOSTLY = 0.7
+_SHORTEST_PERIOD = 10  # years
+_ENOUGH_CELLS = 10
+_ENOUGH_TO_LEARN = 8  # dated rows of one value
+_INSIDE = 0.8  # share of a date's years that must lie in a period
+_NAME_STRENGTH = 0.7
+_STYLE = re.compile(r"[ -](?:style|stil|stijl|revival|type|taste|manner)")
+
+
+def names_periods(wanted: Wanted) -> bool:
+    """Whether a column that is not one of dates names periods, by its header or by its cells."""
+    if "date" in topics(wanted.name):
+        return True
+    counts = Counter(cell for cell in wanted.cells[wanted.name] if cell).most_common(50)
+    named = sum(count for cell, count in counts if named_period(cell))
+    return named > _MOSTLY * sum(count for _, count in counts)
+
+
+def holds_only_periods(cells: Sequence[str]) -> bool:
+    """Whether a date column keeps to a few long periods, so that a year would be out of place in it."""
+    counts = Counter(cell for cell in cells if cell and not is_placeholder(cell))
+    periods = column_periods(list(counts))
+    long = sum(
+        count
+        for cell, count in counts.items()
+        if not (period := periods[cell]) or (period.years >= _SHORTEST_PERIOD and (count > 1 or period.years == 100))
+    )
+    return counts.total() >= _ENOUGH_CELLS and long >= _NEARLY_ALL * counts.total()
+
+
+class PeriodReader:
+    """Follows `Reader`. A value's years are parsed, or known by its name, or else learned from the dated rows."""
+
+    def __init__(self, wanted: Wanted) -> None:
+        cells = wanted.cells[wanted.name]
+        values = read_values(cells, wanted.separator or "", wanted.vocabulary)
+        given = column_periods([*values.spellings, *cells])
+        self._wanted = wanted
+        self._evidence = Evidence(wanted, [given[cell] for cell in cells])
+        held = [[values.spellings[value] for value in ids] for ids in values.cells]
+        self._uses = Counter(value for row in held for value in row)
+        allowed = [spelling for spelling, is_allowed in zip(values.spellings, values.allowed) if is_allowed]
+        self._years = {value: period for value in allowed if (period := given[value])}
+        self._learned = self._learn(held, set(allowed) - self._years.keys())
+        self._years |= self._learned
+        self._names = Phrases({value: value for value in allowed if not parse_period(value) and not given[value]})
+        # A column of centuries may be given one that it does not have yet.
+        centuries = [value for value in self._years if _century(self._years[value]) == parse_period(value)]
+        self._style = date_style(centuries) if centuries and not wanted.vocabulary else None
+        self._holding = lru_cache(maxsize=None)(self._value_holding)
+
+    def read(self, record: int) -> Sequence[Statement]:
+        found = [
+            Statement(value, dated.kind, dated.strength, dated.column, dated.quote)
+            for dated in self._evidence.of(record)
+            if (value := self._value(dated))
+        ]
+        for name in self._evidence.texts:
+            text = plain(cell := self._wanted.cells[name][record])
+            for start, end, value in self._names.find(text):
+                if not _STYLE.match(text, end):
+                    found.append(Statement(value, NAMED, _NAME_STRENGTH, name, cell[start:end]))
+        return one_for_each_value(found)
+
+    def agrees(self, value: str, cell: str) -> bool:
+        parts = [cell, *re.split("[|;]", cell)]
+        if value_key(value) in map(value_key, parts):
+            return True
+        ours, theirs = self._period(value), self._period(cell)
+        if not ours or not theirs or value in self._learned:
+            return False
+        return _share_inside(theirs, ours) >= _INSIDE and ours.years <= 5 * theirs.years
+
+    def contradiction(self, record: int, value: str) -> str:
+        # Learned years only show where most of a value's objects lie.
+        period = None if value in self._learned else self._period(value)
+        return self._evidence.contradiction(record, period) if period else ""
+
+    def _period(self, text: str) -> Period | None:
+        return self._years.get(text) or parse_period(text) or named_period(text)
+
+    def _learn(self, held: Sequence[Sequence[str]], unknown: set[str]) -> dict[str, Period]:
+        """The years that hold nine in ten of a value's dated rows, so that no one row decides its own period."""
+        years = defaultdict(list)
+        for record, values in enumerate(held):
+            if unknown.intersection(values):
+                sure = [dated.period for dated in self._evidence.of(record) if dated.kind in (STATED, FROM_COLUMN)]
+                for value in unknown.intersection(values) if sure else ():
+                    years[value].append(sure[0])
+        return {
+            value: Period(
+                round(quantiles([each.start for each in periods], n=20, method="inclusive")[0]),
+                round(quantiles([each.end for each in periods], n=20, method="inclusive")[-1]),
+            )
+            for value, periods in years.items()
+            if len(periods) >= _ENOUGH_TO_LEARN
+        }
+
+    def _value(self, dated: Dated) -> str:
+        return self._holding(dated.period, dated.kind == NAMED)
+
+    def _value_holding(self, period: Period, is_named: bool) -> str:
+        """The value that the column most often uses for such a date."""
+        holding = [value for value, years in self._years.items() if _share_inside(period, years) >= _INSIDE]
+        if is_named:
+            holding = [value for value in holding if self._years[value] == period] or holding
+        if holding:
+            return max(holding, key=lambda value: (self._uses[value], -self._years[value].years))
+        century = _century(period)
+        return self._style.spell(century) if self._style and _share_inside(period, century) >= _INSIDE else ""
+
+
+def _share_inside(period: Period, outer: Period) -> float:
+    return (1 - gap(period, outer)) / period.years
+
+
+def _century(period: Period) -> Period:
+    first = (period.start + period.end) // 2 // 100 * 100
+    return Period(first, first + 99)
