@@ -96,7 +96,7 @@ def open(
             id_column=id_column or settings.id_column,
             image_column=image_column or settings.image_column,
             media=existing(media or settings.media),
-            exclude=tuple(dict.fromkeys((*exclusions, *settings.exclude))),
+            exclude=exclusions,
         )
         existing(path)
         with progress.stage("Reading the catalogue"):

@@ -1,23 +1,24 @@
 """A catalogue with its roles, identifiers and pictures: what every catalogue command starts from."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from museumtag import progress
+from museumtag.catalog.captions import caption_columns, captions
+from museumtag.catalog.exclusions import Exclusion, excluded_records, find_exclusions
 from museumtag.catalog.history import machine_filled
 from museumtag.catalog.identifiers import identifier_columns, note_faults
 from museumtag.catalog.matching import Matching, match_pictures, names_in_columns, names_in_media
 from museumtag.catalog.read import read_catalog
-from museumtag.catalog.roles import ColumnRole, Role, judge, judge_columns
-from museumtag.catalog.table import Catalog, loosely, suggest
+from museumtag.catalog.roles import ColumnRole, Role, column_roles
+from museumtag.catalog.settings import Settings, read_settings
+from museumtag.catalog.table import Catalog
 from museumtag.errors import MuseumtagError
 from museumtag.images.folder import find_pictures
 from museumtag.images.picture import Picture
-
-_LIST_SEPARATOR = re.compile(r"[;|()\r\n、，；]|[,/](?!\d)")  # 1888,0601 and 1950/12 are single values
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,23 @@ class Reading:
     image_column: str | None = None
     media: Path | None = None
     exclude: tuple[tuple[str, str], ...] = ()
+    private: tuple[str, ...] = ()  # from museumtag.toml; a run keeps them, so they hold wherever the catalogue moves
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> "Reading":
         """From a command's options, or from those that `run.json` kept."""
         paths: dict[str, Any] = {name: Path(options[name]) for name in ("images", "media") if options.get(name)}
         names = {name: options.get(name) for name in ("sheet", "encoding", "id_column", "image_column")}
-        return cls(**paths, **names, exclude=tuple((column, value) for column, value in options.get("exclude") or ()))
+        exclude = tuple((column, value) for column, value in options.get("exclude") or ())
+        return cls(**paths, **names, exclude=exclude, private=tuple(options.get("private") or ()))
+
+    def restricted_by(self, settings: Settings) -> "Reading":
+        """With the rows and columns that the settings keep back as well."""
+        return replace(
+            self,
+            exclude=tuple(dict.fromkeys((*self.exclude, *settings.exclude))),
+            private=tuple(dict.fromkeys((*self.private, *settings.private))),
+        )
 
 
 @dataclass(frozen=True)
@@ -51,6 +62,17 @@ class Collection:
     machine_filled: frozenset[tuple[int, str]] = frozenset()  # (record, column) of our own unreviewed values
     matching: Matching = field(default_factory=Matching)
     excluded: int = 0  # how many rows were left out
+    exclusions: Sequence[Exclusion] = ()
+
+    @property
+    def caption_column(self) -> str | None:
+        """The column that best names an object: a title before other text, and never a private one."""
+        return next(iter(caption_columns(self.catalog, self.roles)), None)
+
+    @cached_property
+    def captions(self) -> Sequence[str]:
+        """By record, its cell in `caption_column`, or in the next best column where that is blank."""
+        return captions(self.catalog, self.roles)
 
     def require_pictures(self) -> None:
         """Say briefly what did not match, and stop if nothing did."""
@@ -88,13 +110,20 @@ class Collection:
 
 
 def open_collection(path: Path, reading: Reading | None = None) -> Collection:
-    reading = reading or Reading()
+    """Whatever `reading` says, `exclude`, `private` and `public` in the museumtag.toml beside the catalogue hold."""
+    settings = read_settings(path.parent)
+    reading = (reading or Reading()).restricted_by(settings)
     whole = read_catalog(path, reading.sheet, reading.encoding)
-    excluded = _excluded(whole, reading.exclude)
+    for name in (*settings.private, *settings.public):
+        whole.column(name)  # a mistyped name must not leave a column exposed
+    exclusions = find_exclusions(whole, reading.exclude)
+    excluded = excluded_records(whole, exclusions)
+    for exclusion in exclusions:
+        progress.listener.show_note(exclusion.summary())  # only shown: a note would be kept with the run's outputs
     kept = [record for record in range(len(whole)) if record not in excluded]
     catalog = whole.only(kept) if excluded else whole
 
-    roles = judge_columns(catalog)
+    roles = column_roles(catalog, reading.private, settings.public)
     if reading.id_column:
         ids = [whole.column(reading.id_column)]
         roles[ids[0].name] = ColumnRole(Role.IDENTIFIER, "named with --id-column")
@@ -107,12 +136,9 @@ def open_collection(path: Path, reading: Reading | None = None) -> Collection:
         names = names_in_columns([column])
         roles[column.name] = ColumnRole(Role.PICTURE, "named with --image-column")
     else:
-        # A column may be empty but for excluded rows, whose pictures still have to be recognised.
-        judged = [
-            (column, judge(column) if roles[column.name].role == Role.EMPTY else roles[column.name])
-            for column in whole.columns
-        ]
-        names = names_in_columns([column for column, verdict in judged if verdict.role == Role.PICTURE])
+        # The pictures of excluded rows and private columns still have to be recognised.
+        found = column_roles(whole) if excluded or reading.private else roles
+        names = names_in_columns([column for column in whole.columns if found[column.name].role == Role.PICTURE])
     files = find_pictures(reading.images) if reading.images else []
     pictures, matching = match_pictures(whole, files, names, ids, excluded)
 
@@ -131,27 +157,5 @@ def open_collection(path: Path, reading: Reading | None = None) -> Collection:
         ),
         matching=matching,
         excluded=len(excluded),
+        exclusions=exclusions,
     )
-
-
-def _excluded(catalog: Catalog, exclusions: Sequence[tuple[str, str]]) -> set[int]:
-    """The records whose cell is the value, or lists it."""
-    excluded = set()
-    for name, value in exclusions:
-        column, wanted = catalog.column(name), _listed(value)
-        cells = {cell for cell in set(column.cells) if wanted in _listed(cell)}
-        if not cells:
-            advice = suggest(value, dict.fromkeys(cell for cell in column.cells[:5000] if cell))
-            raise MuseumtagError(
-                f"No row has {value!r} in {column.name!r}, so --exclude would leave nothing out. {advice}"
-            )
-        excluded |= {record for record, cell in enumerate(column.cells) if cell in cells}
-    if len(excluded) == len(catalog):
-        raise MuseumtagError("--exclude leaves out every row. Check its column and value.")
-    return excluded
-
-
-def _listed(text: str) -> str:
-    """Spelt so that one text is part of another exactly when it is one or more of its listed values."""
-    values = (loosely(value).replace(" ", "").strip("?.") for value in _LIST_SEPARATOR.split(text))
-    return f"|{'|'.join(filter(None, values))}|"

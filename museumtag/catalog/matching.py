@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from museumtag.catalog.headers import header_words
-from museumtag.catalog.roles import Role, judge_columns
+from museumtag.catalog.roles import Role, column_roles
 from museumtag.catalog.table import Catalog, Column, loosely
 from museumtag.catalog.values import is_placeholder
 from museumtag.errors import MuseumtagError
@@ -44,7 +44,7 @@ def names_in_columns(columns: Sequence[Column]) -> Names:
 
 def names_in_media(media: Catalog, image_column: str | None, ids: Sequence[Column]) -> Names:
     """From a table with a line for each picture, joined to the catalogue by whichever columns share the most values."""
-    roles = judge_columns(media)
+    roles = column_roles(media)
     named = [column for column in media.columns if roles[column.name].role == Role.PICTURE]
     files = [media.column(image_column)] if image_column else named
     if not files:

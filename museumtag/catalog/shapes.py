@@ -5,17 +5,30 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from museumtag.catalog.dates import parse_period
+from museumtag.catalog.dates import Period, calendar_periods, read_periods
+from museumtag.catalog.headers import Facet
 from museumtag.catalog.table import Column
-from museumtag.catalog.values import is_placeholder, read_values
+from museumtag.catalog.term_labels import facet_of_term
+from museumtag.catalog.values import Values, is_placeholder, read_values
 from museumtag.images.named import names_a_picture
 
 _SAMPLE = 400
+_SAMPLE_OF_LISTS = 1000
+_LONGEST_TERM = 9  # words
+_LONGEST_DATE = 60  # characters
 _MONTH = r"[^\W\d]{3,9}\.?"
 ADDRESS = re.compile(r"^(https?://|www\.)\S+$", re.IGNORECASE)
+# A MIME type, a file's ending or a path.
+FILE_FACT = re.compile(
+    r"^((image|audio|video|text|application|model)/[\w.+-]+|\.?(jpe?g|tiff?|png|gif|pdf|jp2|mp[34]|wav|docx?))(;|$)"
+    r"|^([a-z]:)?[\\/]+\w|\w\\\w",
+    re.IGNORECASE,
+)
 CONTACT = re.compile(r"\w@\w+\.\w|^\+\d[\d ()-]{8,}$")
 NUMBER = re.compile(r"^[-+]?[\d.,' \u00a0]+%?$")
 CODE = re.compile(r"^(?=.*\d)\S{1,40}( \S{1,12}){0,2}$")
+# Words, where an identifier would have figures and abbreviations.
+WORDY = re.compile(r"^\D+ \D+$|^(?=.* .* ).*\b[a-zà-ÿ]{4,}\b(?!\.)")
 MEASURE = re.compile(
     r"[\d½¼¾] ?([cm]m|m|in|inch(es)?|ft|k?g|gr|grams?|oz|lbs?|ml|см|мм|кг|г|厘米|公分)(?![^\W\dx])(?! [a-z]{3})"
     r'|\d ?[x×] ?\d|\d ?("|″|&quot;)',
@@ -38,10 +51,11 @@ DEALINGS = re.compile(
 IDENTITY = re.compile(r"^((fe)?male|m|f|männlich|weiblich|masculin|féminin|caucasian|hispanic|african.american)$", re.I)
 _SURELY_A_NAME = re.compile(
     r"^(Mrs?|Ms|Miss|Dr|Sir|Lady|Lord|Rev|Herr|Frau|Mme|Attributed to|After|Workshop of)\b"
-    r"|\b(Ltd|Inc|GmbH|& (Co|Sons?))\b"
+    r"|\b(Ltd|Inc|GmbH|& (Co|Sons?)|Foundation|Stiftung|Stichting|Estate of|Trustees)\b"
     r"|^(?i:artist|maker|designer|manufacturer|painter):"
     r"|(^|[ ,])[A-ZА-Я]\. ?[A-ZА-Я][^\W\d]|, [A-ZА-Я]\.|[a-z] \(\d{4} ?[-–] ?\d{4}\)"
 )
+_TWO_YEARS = re.compile(r"\d{4}\D+\d\d")
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "della", "du", "la", "le", "ter", "bin", "ibn"}
 
 
@@ -55,6 +69,7 @@ class Shape:
         self._sample = Counter([cell for cell in sample if not is_placeholder(cell)] or sample)
         self.known = len(self._known)
         self.distinct = len(self._counts)
+        self.all_unknown = all(map(is_placeholder, self._counts))
         self.filled = self.known / max(1, len(column.cells))
         self.unique = self.distinct / max(1, self.known)
 
@@ -70,11 +85,30 @@ class Shape:
     @cached_property
     def prose(self) -> float:
         """Cells with a long stretch that no list separator breaks."""
-        return self.share(lambda cell: any(_length(part) > 9 for part in re.split(r"[;|\n、；]", cell)))
+
+        def unbroken(marks: str) -> float:
+            return self.share(lambda cell: any(_length(part) > _LONGEST_TERM for part in re.split(marks, cell)))
+
+        long, even_at_commas = unbroken(r"[;|\n、；]"), unbroken(r"[;|\n、；,，/]")
+        return even_at_commas if even_at_commas < min(long, 0.2) and self._lists.separator else long
+
+    @cached_property
+    def periods(self) -> dict[str, Period | None]:
+        return read_periods(cell for cell in self._sample if len(cell) < _LONGEST_DATE)
 
     @cached_property
     def dates(self) -> float:
-        return self.share(lambda cell: len(cell) < 60 and parse_period(cell))
+        return self.share(self.periods.get)
+
+    @cached_property
+    def centuries(self) -> float:
+        """Cells that name a century, a decade or the like. Nobody is born, and nothing is acquired, so vaguely."""
+
+        def is_vague(cell: str) -> bool:
+            period = self.periods.get(cell)
+            return period is not None and period in calendar_periods(period) and not _TWO_YEARS.search(cell)
+
+        return self.share(is_vague)
 
     @cached_property
     def names(self) -> float:
@@ -82,8 +116,25 @@ class Shape:
 
     @cached_property
     def capitalised(self) -> float:
-        """Cells that could be a forename and a surname."""
-        return self.share(_is_capitalised)
+        """Values that could be a forename and a surname."""
+        return self._share_of_values(lambda value: _is_capitalised(value) and not facet_of_term(value))
+
+    @cached_property
+    def lower_case(self) -> float:
+        return self._share_of_values(str.islower)
+
+    @cached_property
+    def facet(self) -> Facet | None:
+        """What the values mostly are, if at least half of them are museum terms."""
+        found = {value: facet_of_term(value) for value in self._values}
+        uses: Counter[Facet | None] = Counter()
+        for value, facet in found.items():
+            uses[facet] += self._values[value]
+        # One donor called Wood may have given half of the collection.
+        distinct = sum(map(bool, found.values()))
+        if 2 * uses.pop(None, 0) > self._values.total() or distinct < max(2, len(found) / 3):
+            return None
+        return uses.most_common(1)[0][0]
 
     @cached_property
     def repetition(self) -> float:
@@ -91,9 +142,18 @@ class Shape:
         whole = sum(count for cell, count in self._counts.items() if count > 1 and not is_placeholder(cell))
         if whole > self.known * 0.6 or self.prose > 0.5:
             return whole / self.known
-        cells = read_values(self._known[:: self.known // 1000 + 1]).cells
-        counts = Counter(value for cell in cells for value in cell)
-        return max(whole / self.known, sum(count for count in counts.values() if count > 1) / max(1, counts.total()))
+        return max(whole / self.known, self._share_of_values(lambda value: self._values[value] > 1))
+
+    @cached_property
+    def _lists(self) -> Values:
+        return read_values(self._known[:: self.known // _SAMPLE_OF_LISTS + 1])
+
+    @cached_property
+    def _values(self) -> Counter[str]:
+        return Counter(self._lists.spellings[value] for cell in self._lists.cells for value in cell)
+
+    def _share_of_values(self, test: Callable[[str], object]) -> float:
+        return sum(count for value, count in self._values.items() if test(value)) / max(1, self._values.total())
 
 
 def _length(text: str) -> int:

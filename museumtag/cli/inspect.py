@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from museumtag.catalog.collection import Collection
 
 _LISTED = 10
-_USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested"}
+_USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested", "unrecognised": "suggested"}
+_SEPARATORS = {None: "", "\n": "line break"}
 _LEFTOVERS = {
     "ambiguous": "Ambiguous, so not used",
     "missing": "Named but not found",
@@ -42,8 +43,10 @@ def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
     if any(collection.pictures):
         methods = " and ".join(facts["images"]["matched_by"])
         say(f"{facts['images']['rows_matched']:,} of {facts['rows']:,} rows have a picture, matched {methods}.")
-    else:
+    elif collection.reading.images:
         say(f"No row has a picture. {collection.why_no_pictures()}")
+    else:
+        say("No pictures were given, so `fill` will work from the cells alone. Add them with --images.")
     for kind, label in _LEFTOVERS.items():
         if names := facts["images"][kind]:
             say(f"\n{label} ({len(names):,}):")
@@ -88,11 +91,21 @@ def _show_columns(catalog: Path, facts: dict[str, Any]) -> None:
             column["role"],
             _USES.get(column["role"], ""),
             column["reason"],
+            _SEPARATORS.get(column["separator"], column["separator"]),
             column["blank"],
             column["placeholders"],
         )
         for column in columns
     ]
-    show_table(("Column", "Role", "By default", "Why", "Blank", "Unknown"), lines, text_columns=4)
-    say("`fill --column NAME` fills any column, whatever its role.")
+    show_table(("Column", "Role", "By default", "Why", "Separator", "Blank", "Unknown"), lines, text_columns=5)
+    example = next((column["name"] for column in columns if _USES.get(column["role"]) == "suggested"), "NAME")
+    say(
+        f'To have another column written, name it: `fill --column "{example}"`, or under `column` in museumtag.toml. '
+        "Only the columns that you name are then filled."
+    )
+    if marked := [f"{column['name']} ({column['markup']:,})" for column in columns if column["markup"]]:
+        say(
+            f"Some cells hold markup such as <em> or &quot;, in {', '.join(marked)}. A value learned from them is "
+            "written with its markup, so export plain text if you can."
+        )
     say(f"Objects are identified by {repr(facts['id_column']) if facts['id_column'] else 'their row numbers'}.")

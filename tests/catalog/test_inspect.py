@@ -11,7 +11,7 @@ LINES = [
     ["Object number", "Access", "Image"],
     ["75.4", "open", "jug.jpg; group.jpg"],
     ["75.40", "Sacred ; fragile", "mask.jpg; group.jpg; lost mask.jpg"],
-    ["75.41", "not sacred", ""],
+    ["75.41", "unsacred", ""],
     ["75.42", "open", "gone.jpg"],
 ]
 FILES = ["jug.jpg", "group.jpg", "mask.jpg", "75_40_back.jpg", "75_41.jpg", "stray.jpg"]
@@ -102,3 +102,16 @@ def test_damaged_and_repeated_identifiers_are_noted(tmp_path, save, notes):
     )
     assert "8-3 stands in more than one row" in notes[0]
     assert "27-Aug" in notes[1]
+
+
+def test_separators_and_markup_are_shown_and_pictures_are_optional(cli, tmp_path, save):
+    lines = [[f"a{row}", "<em>Jug</em>", "oak &amp; ash" if row else "", "ship|sea"] for row in range(4)]
+    path = save(tmp_path / "a.csv", [["id", "Title", "Material", "Subject"], *lines])
+    columns = json.loads(cli("inspect", path, "--json").stdout)["columns"]
+    assert [(each["name"], each["role"], each["blank"], each["separator"]) for each in columns[2:]] == [
+        ("Material", "descriptive", 1, None),
+        ("Subject", "descriptive", 0, "|"),
+    ]
+    shown = cli("inspect", path).output
+    assert "Title (4), Material (3)" in shown
+    assert "No row has a picture" not in shown

@@ -59,6 +59,7 @@ SINGLE = {
     "closing marks": ["oak;", "ash;", "elm\n"],
 }
 # fmt: on
+SHOWN = [(), ("trees",), ("hills", "boats"), ("trees", "boats")]
 
 
 def test_placeholders():
@@ -101,6 +102,34 @@ def test_single_values_are_never_split(name):
     values = read_values(SINGLE[name])
     assert values.separator is None
     assert max(map(len, values.cells)) == 1
+
+
+@pytest.mark.parametrize("joiner", [",", ", "])
+def test_keywords_with_fixed_places_are_a_list_and_keep_their_order(joiner):
+    lists = [(ground, tool, *shown) for ground in ("paper", "card") for tool in ("ink", "chalk") for shown in SHOWN]
+    values = read_values([*map(joiner.join, lists), joiner.join(["vellum", "gold", "saints"])])
+    assert (values.separator, len(values.spellings)) == (",", 10)
+    ids = [values.spellings.index(word) for word in ("boats", "hills", "ink", "card")]
+    assert values.join(values.ordered(ids)) == joiner.join(["card", "ink", "hills", "boats"])
+
+
+def test_alphabetical_lists_stay_alphabetical():
+    values = read_values(["ash; elm; oak", "beech; elm; yew", "ash; fir", "fir; oak", "cedar"])
+    assert values.join(values.ordered(range(len(values.spellings)))) == "ash; beech; cedar; elm; fir; oak; yew"
+
+
+def test_places_and_names_of_three_parts_are_not_keywords():
+    towns = [f"{town}, Lancashire" for town in ("Burnley", "Bury", "Colne")] + ["Leeds, Yorkshire", "York, Yorkshire"]
+    places = [f"{town}, England" for town in towns] + ["Burnley, England", "Leeds, England", "Paris, France"]
+    names = [f"{last}, {first}, 1800-1870" for last in ("Smith", "Jones", "Hill") for first in ("Ann", "Tom", "Jo")]
+    assert read_values(places).separator is read_values(names).separator is None
+
+
+def test_more_ways_to_say_that_nobody_knows():
+    said = "NO DISPONIBLE|NO APLICA|none specified|n.d.a.|No date available|not provided|nicht zutreffend|NO_DATA|"
+    said += "Unknown/not recorded|non disponibile|não se aplica|-- not set --|(blank)|s/d"
+    assert [text for text in said.split("|") if not is_placeholder(text)] == []
+    assert not any(map(is_placeholder, ["none", "missing handle", "no handle", "Not for sale", "blank book"]))
 
 
 def test_names_stay_whole_in_any_list():

@@ -3,10 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean
 
-from museumtag.catalog.values.lists import CLEAR, DOUBTFUL, find_joiner, find_separator, split
+from museumtag.catalog.values.lists import CLEAR, DOUBTFUL, LONGEST_COMPARED, find_joiner, find_separator, split
 from museumtag.catalog.values.placeholders import is_placeholder
 from museumtag.catalog.values.spelling import is_hedged, value_key
+
+_ENOUGH_PAIRS = 8  # that so many are in alphabetical order is no chance
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,34 @@ class Values:
     # In a column written like a sentence (`Brass, iron`), a value's spelling after the first place.
     later_spellings: dict[int, str] = field(default_factory=dict)
 
+    def ordered(self, ids: Iterable[int]) -> list[int]:
+        """The values in the column's usual order: each before those that it mostly precedes in known cells."""
+        ids = list(ids)
+        before, place, is_alphabetical = self._order
+        if is_alphabetical:
+            return sorted(ids, key=lambda value: self.spellings[value].casefold())
+
+        def rank(value: int) -> tuple[int, float]:
+            losses = sum(before[other, value] > before[value, other] for other in ids)
+            return losses - sum(before[other, value] < before[value, other] for other in ids), place.get(value, 0.5)
+
+        return sorted(ids, key=rank)
+
+    @cached_property
+    def _order(self) -> tuple[Counter[tuple[int, int]], dict[int, float], bool]:
+        """How often one value precedes another, each one's mean place from 0 to 1, and whether lists go from A to Z."""
+        lists = Counter(cell for cell in self.cells if len(cell) > 1)
+        before: Counter[tuple[int, int]] = Counter()
+        places = defaultdict(list)
+        for cell, count in lists.items():
+            for pair in combinations(cell[:LONGEST_COMPARED], 2):
+                before[pair] += count
+            for position, value in enumerate(cell):
+                places[value].append(position / (len(cell) - 1))
+        rising = sum(self.spellings[first].casefold() <= self.spellings[last].casefold() for first, last in before)
+        is_alphabetical = len(before) >= _ENOUGH_PAIRS and rising >= 0.95 * len(before)
+        return before, {value: fmean(seen) for value, seen in places.items()}, is_alphabetical
+
     def join(self, ids: Iterable[int]) -> str:
         """A cell holding these values in this order, written as the column writes them."""
         parts = [
@@ -42,10 +75,7 @@ class Values:
 
 def read_values(cells: Sequence[str], separator: str | None = None, vocabulary: Sequence[Term] = ()) -> Values:
     """Read a column. The separator is detected unless it is given; "" says that there is none."""
-    counts = Counter(cells)
-    # In a column of flags or counts, 0 is an answer.
-    answers = {"0"} if "1" in counts else set()
-    known = {cell: count for cell, count in counts.items() if cell in answers or not is_placeholder(cell)}
+    known = _known(cells)
     terms = _terms_by_key(vocabulary)
     # A term such as `Chair, Rocking` is one value whatever it contains.
     divisible = {cell: count for cell, count in known.items() if value_key(cell) not in terms} if terms else known
@@ -90,6 +120,18 @@ def read_values(cells: Sequence[str], separator: str | None = None, vocabulary: 
     )
 
 
+def separator_of(cells: Sequence[str]) -> str | None:
+    """The separator that `read_values` would detect."""
+    return find_separator(_known(cells))
+
+
+def _known(cells: Sequence[str]) -> dict[str, int]:
+    counts = Counter(cells)
+    # In a column of flags or counts, 0 is an answer.
+    answers = {"0"} if "1" in counts else set()
+    return {cell: count for cell, count in counts.items() if cell in answers or not is_placeholder(cell)}
+
+
 def _terms_by_key(vocabulary: Sequence[Term]) -> dict[str, Term]:
     """A label outranks another term's synonym, and a synonym that two terms share names neither."""
     labelled: dict[str, Term] = {}
@@ -115,7 +157,12 @@ def _split_cells(cells: Iterable[str], separator: str | None, cautious: bool) ->
     # Even among comma lists, `Blake, William` stays whole: neither half is found anywhere else.
     seen = Counter(key for parts in {tuple(map(keys.get, parts)) for parts in lists.values()} for key in parts)
     seen.update(value_key(cell) for cell in cells if cell not in lists)
-    return {cell: parts for cell, parts in lists.items() if any(seen[keys[part]] > 1 for part in parts)}
+    is_spaced = 2 * sum(f"{separator} " in cell for cell in lists) > len(lists)
+    return {
+        cell: parts
+        for cell, parts in lists.items()
+        if len(parts) > 2 or (separator == "," and not is_spaced) or any(seen[keys[part]] > 1 for part in parts)
+    }
 
 
 def _split_at_other_marks(cells: Iterable[str], lists: Mapping[str, list[str]]) -> dict[str, list[str]]:

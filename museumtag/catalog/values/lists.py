@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cache
+from itertools import combinations
 
 from museumtag.catalog.values.placeholders import is_placeholder
 from museumtag.catalog.values.spelling import ENTITY, fold, value_key, without_doubt
@@ -17,8 +18,11 @@ _NEVER_SPLIT = rf"{ENTITY.pattern}|\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|ï¼ˆ[^ï
 _INSIDE_A_VALUE = {",": r"|\d,\d", "/": r"|\d/\d|https?://\S+|\band/or\b"}
 _LAST_OF_A_LIST = re.compile(r"^(?:and|et|und|&) ")
 _PADDING = re.compile(r"^ {2,}|(?<=  ) +")
-_ENOUGH_TO_JUDGE = 3000  # distinct cells
+_ENOUGH_TO_TELL = 3000  # distinct cells
 _FEWEST_COMBINATIONS = 4
+_WORDS_IN_A_KEYWORD = 4  # on average, at most
+LONGEST_COMPARED = 12  # values of one list
+_LIFE_DATES = re.compile(r"\d{4} ?-|- ?\d{4}|\b(?:b|d|fl|born|died|active)\b.*\d")
 
 
 @cache
@@ -63,22 +67,26 @@ def find_separator(cells: Mapping[str, int]) -> str | None:
     lists = {mark: found for mark, found in lists.items() if found}
     if not lists:
         return None
-    commonest = Counter(cells).most_common(_ENOUGH_TO_JUDGE)
+    commonest = Counter(cells).most_common(_ENOUGH_TO_TELL)
     alone: Counter[str] = Counter()
     for cell, count in commonest:
         alone[value_key(cell)] += count
     total = sum(count for _, count in commonest)
-    uses = {
-        mark: found.total()
-        for mark, found in lists.items()
-        if (_clearly_separates(found, alone, total) if mark in CLEAR else _combine_freely(found, alone))
-    }
+
+    def separates(mark: str) -> bool:
+        if mark in CLEAR:
+            return _clearly_separates(lists[mark], alone, total)
+        # People put a space after a comma; programs that join keywords often do not.
+        is_unspaced = mark == "," and find_joiner(cells, mark) == mark
+        return _combine_freely(lists[mark], alone) or _are_keywords(lists[mark], 2 if is_unspaced else 3)
+
+    uses = {mark: found.total() for mark, found in lists.items() if separates(mark)}
     # A surer mark wins, unless it is a slip in a column that mostly uses another.
     return next((mark for mark, count in uses.items() if 2 * count >= max(uses.values())), None)
 
 
 def _holding(cells: Mapping[str, int], mark: str) -> dict[str, int]:
-    return dict(Counter({cell: count for cell, count in cells.items() if mark in cell}).most_common(_ENOUGH_TO_JUDGE))
+    return dict(Counter({cell: count for cell, count in cells.items() if mark in cell}).most_common(_ENOUGH_TO_TELL))
 
 
 def _lists(cells: Mapping[str, int], mark: str) -> Counter[tuple[str, ...]]:
@@ -116,3 +124,24 @@ def _combine_freely(lists: Counter[tuple[str, ...]], alone: Counter[str]) -> boo
         if 2 * free < lists.total():
             return False
     return True
+
+
+def _are_keywords(lists: Counter[tuple[str, ...]], length: int) -> bool:
+    """Whether many lists have `length` short parts or more, which recur in changing company.
+
+    Keywords pass even where each has its fixed place. `Burnley, Lancashire, England` fails because a town brings its
+    country with it, and `Blake, William, 1757-1827` by its years.
+    """
+    parts = [part for each in lists for part in each]
+    if (
+        len(lists) < _FEWEST_COMBINATIONS
+        or 5 * sum(len(each) >= length for each in lists) < len(lists)
+        or sum(len(part.split()) for part in parts) > _WORDS_IN_A_KEYWORD * len(parts)
+        or 2 * sum(bool(_LIFE_DATES.search(each[-1])) for each in lists) > len(lists)
+    ):
+        return False
+    seen = Counter(parts)
+    recurring = [sorted({part for part in each if seen[part] > 1})[:LONGEST_COMPARED] for each in lists]
+    together = Counter(pair for each in recurring for pair in combinations(each, 2))
+    free = sum(count for pair, count in together.items() if count < 0.8 * min(map(seen.__getitem__, pair)))
+    return 4 * sum(map(len, recurring)) >= len(parts) and free > 0.6 * together.total()
