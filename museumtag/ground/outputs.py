@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from museumtag.ground.boxes import Boxed
-from museumtag.ground.coco import COCO_FILE, write_coco
-from museumtag.ground.drawings import write_crops, write_drawings
-from museumtag.ground.iiif import Canvases, write_annotations
+from museumtag.ground.exports import write_exports
+from museumtag.ground.iiif import Canvases
 from museumtag.ground.job import Grounding
 from museumtag.ground.listing import LISTING, BoxLine, write_box_lines
 from museumtag.report.page import write_page
@@ -29,12 +28,10 @@ def write_ground_run(
     write_box_lines(run.output(LISTING), lines)
     sure = [line for line in lines if line.box.sure]
     by_name = {each.described.picture.name: each.described.picture for each in pictures}
-    write_coco(run.output(COCO_FILE), ((each.described.picture.name, each.size, each.found) for each in pictures))
-    write_annotations(run, sure, canvases is not None)
-    if options["draw"]:
-        write_drawings(run, sure, by_name)
-    if options["crops"]:
-        write_crops(run, sure, by_name)
+    sizes = {each.described.picture.name: each.size for each in pictures}
+    write_exports(
+        run, sure, sizes, by_name, on_canvases=canvases is not None, draw=options["draw"], crops=options["crops"]
+    )
     counts = {
         "pictures": len(pictures),
         "pictures_without_phrases": grounding.without_phrases,
