@@ -14,7 +14,7 @@ from museumtag.files import atomic
 
 def render_page(template: str, title: str, **context: Any) -> str:
     """Fill in a template that extends `base.html`. Its script finds `context["data"]` as `DATA`."""
-    return _environment().get_template(template).render(title=title, **context)
+    return environment().get_template(template).render(title=title, **context)
 
 
 def write_page(path: Path, template: str, title: str, **context: Any) -> None:
@@ -24,17 +24,17 @@ def write_page(path: Path, template: str, title: str, **context: Any) -> None:
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    jinja = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(version=__version__, static=_static)
-    environment.filters.update(number="{:,}".format, percent=_percent, embedded=_embedded)
-    return environment
+    jinja.globals.update(version=__version__, static=_static)
+    jinja.filters.update(number="{:,}".format, percent=_percent, embedded=_embedded)
+    return jinja
 
 
 def _static(name: str) -> Markup:

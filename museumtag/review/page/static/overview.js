@@ -1,0 +1,86 @@
+// The first screen: what there is to do, in the order in which it pays.
+
+import { deliberate } from "./gestures.js";
+import { go, visit } from "./navigation.js";
+import { place } from "./place.js";
+import { allSaved } from "./saving.js";
+import { show, travel } from "./screen.js";
+import { ask, run } from "./server.js";
+import { say, showProgress } from "./status.js";
+import { applyCommand, button, counted, plural, sum, toReview, track } from "./widgets.js";
+
+const MOST_COLUMNS = 3;
+
+export async function openOverview() {
+  const overview = await ask("overview");
+  showProgress(overview.progress);
+  show(() => overviewView(overview));
+}
+
+export const takeInAnswers = deliberate(() => travel(async () => {
+  say("Taking in your answers and filling the catalogue again…");
+  await allSaved();
+  run.edition = (await ask("answers", {}, {})).edition;
+  await go({});
+  say("Your answers were taken in.");
+}));
+
+/** Once all of them are decided, it shows her decisions instead of an empty list. */
+const open = (view, filters, left) => () =>
+  visit(() => ({ view, filters: { state: left ? "unreviewed" : "", order: view === "grid" ? "value" : "", ...filters } }));
+
+function overviewView({ stages, bought, answers }) {
+  const first = stages.find(stage => toReview(stage.counts));
+  const nodes = el("div.overview",
+    bought && boughtNote(bought),
+    place.before && el("p", button("resume", "Back to where you were", () => visit(() => place.before))),
+    stages.map((stage, at) => section(stage, stages.length > 1 && at + 1, stage === first, answers)),
+    el("section",
+      el("h2", stages.length ? "When you have finished" : "This run has nothing to review"),
+      el("p.soft", "Each decision is saved as you make it. This command writes them out:"),
+      applyCommand()));
+  return { name: "overview", nodes };
+}
+
+function section({ name, title, advice, view, counts, columns }, step, isFirst, answers) {
+  const left = toReview(counts), asks = name === "questions";
+  const start = view === "grid" && columns.find(column => toReview(column.counts))?.values[0];
+  const filters = { stage: name, ...(start && { column: start.column, value: start.value }) };
+  const label = !left ? "Look again" : left < sum(counts) ? "Carry on" : asks ? `Answer ${plural(left, "question")}` : "Start";
+  return el("section",
+    el("div.spread",
+      el("div", el("h2", step && el("span.step", step), title), el("p.soft", advice)),
+      el("div.actions",
+        asks && answers > 0 && button("take in", `Take in ${plural(answers, "answer")}`, takeInAnswers, { style: left ? "" : "primary" }),
+        button(name, label, open(view, filters, left), { style: isFirst ? "primary" : "" }))),
+    asks ? progress(counts) : shortened(columns.map(column => columnRow(name, view, column))));
+}
+
+/** The overview stays short, however many columns the catalogue has. */
+function shortened(rows) {
+  if (rows.length <= MOST_COLUMNS + 1) return rows;
+  const rest = rows.slice(MOST_COLUMNS);
+  return [rows.slice(0, MOST_COLUMNS), el("details", el("summary", `${rest.length} more columns`), rest)];
+}
+
+const progress = counts => el("div.done", track(counts), el("p.small.soft", counted(counts)));
+
+function columnRow(stage, view, { column, counts, values, more }) {
+  const whole = open(view, { stage, column }, toReview(counts));
+  const chip = ({ value, left }) =>
+    button(`${stage} ${column} ${value}`, [el("span", { dir: "auto" }, value), " ", el("span.soft", number(left))], open("grid", { stage, column, value }, left), { style: "chip" });
+  return el("div.column",
+    el("div", column && button(`${stage} ${column}`, heading(column), whole, { style: "link" }), progress(counts)),
+    el("div.chips", values.map(chip), more > 0 && button(`${stage} ${column} more`, `${number(more)} more`, open("grid", { stage, column }, true), { style: "link" })));
+}
+
+function boughtNote({ answers, columns }) {
+  const gain = columns.reduce((total, { before, after }) => total + after - before, 0);
+  const effect = gain > 0 ? `filled ${number(gain)} more` : gain < 0 ? `took back ${number(-gain)} doubtful` : "filled no further";
+  return el("section.bought",
+    el("h2", `${plural(answers, "answer")} ${effect} ${Math.abs(gain) === 1 ? "cell" : "cells"}`),
+    columns.length > 0 && el("table",
+      el("thead", el("tr", el("th", "Cells that museumtag wrote"), el("th.number", "Before"), el("th.number", "Now"))),
+      el("tbody", columns.map(({ column, before, after }) =>
+        el("tr", el("th", heading(column)), el("td.number", number(before)), el("td.number", number(after)))))));
+}
