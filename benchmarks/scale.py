@@ -19,7 +19,7 @@ from PIL import Image
 
 from benchmarks.fill_quality import MUSEUMTAG, save_table
 from benchmarks.speed import timed
-from museumtag.fill.study import FIT
+from museumtag.fill.data.dataset import FIT
 from museumtag.images.folder import find_pictures
 from museumtag.models.backbone import Backbone
 from museumtag.models.cache import content_keys, open_cache

@@ -1,4 +1,4 @@
-"""`finetune fill`: a committee whose members each have a picture encoder tuned on their own lots."""
+"""`finetune fill`: an ensemble whose members each have a picture encoder tuned on their own lots."""
 
 import time
 from dataclasses import replace
@@ -13,13 +13,22 @@ from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
-from museumtag.fill.committee import MEMBERS, Committee, new_committee
-from museumtag.fill.encoder import Frozen, Tuned, freeze_pictures, new_tail, run_tail, tuned_vectors, weights_of
+from museumtag.fill.data.dataset import Dataset, read_dataset
 from museumtag.fill.job import Policy, ask
+from museumtag.fill.parsenet.encoder import (
+    Frozen,
+    Tuned,
+    freeze_pictures,
+    new_tail,
+    run_tail,
+    tuned_vectors,
+    weights_of,
+)
+from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, new_ensemble
+from museumtag.fill.parsenet.training import fit_ensemble
 from museumtag.fill.predict import predict
 from museumtag.fill.stored import FillModel, keep_model, shareable_cells
-from museumtag.fill.study import Choices, Study, study_collection
-from museumtag.fill.teaching import teach_committee
+from museumtag.fill.study import Choices
 from museumtag.models.embedding import unit
 from museumtag.models.machine import Machine, choose_machine
 from museumtag.models.training import Batch, Schedule, train
@@ -44,26 +53,26 @@ def finetune_catalog(
     """Train a model to keep. A member is tuned only on rows that it is never tried on, so calibration stays fair."""
     choices, machine = choices or Choices(), choose_machine(device)
     cells = shareable_cells(collection, choices)
-    study = study_collection(collection, cells, choices, backbone, machine)
-    if not study.learnable:
+    dataset = read_dataset(collection, cells, choices, backbone, machine)
+    if not dataset.learnable:
         raise MuseumtagError("No chosen column has enough known cells to train on. `fill --vocabulary` needs none.")
-    committee = new_committee(study, seed)
+    ensemble = new_ensemble(dataset, seed)
     tuned: list[Tuned] = [{} for _ in range(MEMBERS)]
     if epochs:
-        wanted = np.any([target.known for target in study.learnable], axis=0) & study.records.pictured
-        _state_time(study, wanted, epochs)
-        frozen = freeze_pictures(collection, study.backbone, wanted, _BLOCKS, seed)
-        tuned = [_tune(study, committee, number, frozen, epochs, machine, seed, work) for number in range(MEMBERS)]
+        wanted = np.any([target.known for target in dataset.learnable], axis=0) & dataset.records.pictured
+        _state_time(dataset, wanted, epochs)
+        frozen = freeze_pictures(collection, dataset.backbone, wanted, _BLOCKS, seed)
+        tuned = [_tune(dataset, ensemble, number, frozen, epochs, machine, seed, work) for number in range(MEMBERS)]
     if any(tuned):
-        committee = replace(committee, pictures=tuned_vectors(collection, study.backbone, tuned, _BLOCKS))
+        ensemble = replace(ensemble, pictures=tuned_vectors(collection, dataset.backbone, tuned, _BLOCKS))
     helped = sum(map(bool, tuned))
     tuning = f"Tuned for {helped} of {MEMBERS} networks." if helped else "Left as it was."
     if epochs:
         progress.note(f"Tuning the picture encoder helped {helped} of the {MEMBERS} networks, and is kept for those.")
-    teach_committee(study, committee, machine, seed, work, patience=2)
-    question = ask(collection, study, Policy(precision), bool(choices.columns), seed)
-    _, summary = predict(study, lambda: committee, question, machine)
-    return keep_model(collection, cells, choices, study, committee, tuned, _BLOCKS, tuning, summary)
+    fit_ensemble(dataset, ensemble, machine, seed, work, patience=2)
+    question = ask(collection, dataset, Policy(precision), bool(choices.columns), seed)
+    _, summary = predict(dataset, lambda: ensemble, question, machine)
+    return keep_model(collection, cells, choices, dataset, ensemble, tuned, _BLOCKS, tuning, summary)
 
 
 class _Heads(nn.Module):
@@ -71,11 +80,11 @@ class _Heads(nn.Module):
 
     origin: Tensor
 
-    def __init__(self, study: Study, records: np.ndarray) -> None:
+    def __init__(self, dataset: Dataset, records: np.ndarray) -> None:
         super().__init__()
-        self.targets = study.learnable
-        self.register_buffer("origin", torch.from_numpy(study.records.mean_picture))
-        means = (target.labels[records].T @ study.records.centred[records] for target in self.targets)
+        self.targets = dataset.learnable
+        self.register_buffer("origin", torch.from_numpy(dataset.records.mean_picture))
+        means = (target.labels[records].T @ dataset.records.centred[records] for target in self.targets)
         self.values = nn.ParameterList(torch.from_numpy(unit(each) / 10) for each in means)
 
     def forward(self, embeddings: Tensor, records: np.ndarray) -> Tensor:
@@ -90,8 +99,8 @@ class _Heads(nn.Module):
 
 
 def _tune(
-    study: Study,
-    committee: Committee,
+    dataset: Dataset,
+    ensemble: Ensemble,
     member: int,
     frozen: Frozen,
     epochs: int,
@@ -99,12 +108,12 @@ def _tune(
     seed: int,
     work: Path | None,
 ) -> Tuned:
-    lots, studied = study.lots.of, committee.studied_by(member)
+    lots, seen = dataset.lots.of, ensemble.trained_on(member)
     is_watched = (np.random.default_rng(seed + member).random(lots.max() + 1) < _WATCHED)[lots]
-    rows, watched = frozen.rows(studied & ~is_watched), frozen.rows(studied & is_watched)
+    rows, watched = frozen.rows(seen & ~is_watched), frozen.rows(seen & is_watched)
     if not len(rows) or not len(watched):
         return {}
-    tail, heads = new_tail(study.backbone, frozen.blocks), _Heads(study, frozen.records[rows])
+    tail, heads = new_tail(dataset.backbone, frozen.blocks), _Heads(dataset, frozen.records[rows])
 
     def loss_of(some: np.ndarray) -> Tensor:
         return heads(run_tail(tail, frozen, some), frozen.records[some])
@@ -120,16 +129,16 @@ def _tune(
 
     schedule = Schedule(epochs, _AT_ONCE, _RATE, 0.1, warmup_steps=10, patience=1, seed=seed + member)
     label = f"Tuning the picture encoder ({member + 1} of {MEMBERS})"
-    checkpoint = work and work / fingerprint(study.key, schedule, member)
+    checkpoint = work and work / fingerprint(dataset.key, schedule, member)
     standing = train(
         nn.ModuleList([tail, heads]), forward, len(rows), schedule, machine, label, None, validate, checkpoint
     )
     return weights_of(tail) if standing.improved else {}
 
 
-def _state_time(study: Study, wanted: np.ndarray, epochs: int) -> None:
+def _state_time(dataset: Dataset, wanted: np.ndarray, epochs: int) -> None:
     """Time a few pictures through the frozen tower; the rest of the job is multiples of that."""
-    backbone = study.backbone
+    backbone = dataset.backbone
     backbone.tower.require_blocks()
     pixels = torch.zeros(8, backbone.side, backbone.side, 3, dtype=torch.uint8)
     for _ in range(2):  # the first pass prepares the kernels

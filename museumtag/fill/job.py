@@ -12,14 +12,15 @@ from museumtag.catalog.roles import Role
 from museumtag.catalog.vocabulary import Denied
 from museumtag.catalog.write import unwritable
 from museumtag.files import fingerprint
-from museumtag.fill.committee import Committee
-from museumtag.fill.later_export import study_with_model
+from museumtag.fill.data.dataset import Dataset, read_dataset
+from museumtag.fill.data.later_export import dataset_with_model
+from museumtag.fill.data.targets import Target, trusted_cells
+from museumtag.fill.parsenet.ensemble import Ensemble
+from museumtag.fill.parsenet.training import train_ensemble
 from museumtag.fill.predict import Predictions, Question, predict, remembered
 from museumtag.fill.stored import load_fill_model
-from museumtag.fill.study import Choices, Study, study_collection
+from museumtag.fill.study import Choices
 from museumtag.fill.suggestions import ColumnSummary, Objection, Suggestion
-from museumtag.fill.targets import Target, trusted_cells
-from museumtag.fill.teaching import train_committee
 from museumtag.models.machine import choose_machine
 from museumtag.models.saved import load_model
 
@@ -60,30 +61,30 @@ def fill_catalog(
     """Predict a collection's blanks from its own known cells, or with a saved `model`. `work` takes checkpoints."""
     choices, policy, machine = choices or Choices(), policy or Policy(), choose_machine(device)
     cells, named, saved_as = trusted_cells(collection), bool(choices.columns), {}
-    committee: Committee | None = None
+    ensemble: Ensemble | None = None
     if model:
         saved = load_model(model, "fill")
         stored = load_fill_model(saved, machine)
-        study, committee = study_with_model(collection, cells, choices, stored, saved.backbone(machine, backbone))
+        dataset, ensemble = dataset_with_model(collection, cells, choices, stored, saved.backbone(machine, backbone))
         named, saved_as = named or stored.named, {"saved": saved.revision}
     else:
-        study = study_collection(collection, cells, choices, backbone, machine)
-    question = ask(collection, study, policy, named, seed)
+        dataset = read_dataset(collection, cells, choices, backbone, machine)
+    question = ask(collection, dataset, policy, named, seed)
     suggestions, summary = remembered(
         fingerprint(collection.catalog.path.resolve(), list(question.blanks), saved_as),
-        study,
+        dataset,
         question,
         machine,
-        study.backbone.key,
-        lambda: predict(study, lambda: committee or train_committee(study, machine, seed, work), question, machine),
+        dataset.backbone.key,
+        lambda: predict(dataset, lambda: ensemble or train_ensemble(dataset, machine, seed, work), question, machine),
     )
     suggestions, summary = _without_rejected(collection, suggestions, summary, policy)
-    return Filling(suggestions, summary, policy.precision, study.backbone.describe() | saved_as, study.lots.basis)
+    return Filling(suggestions, summary, policy.precision, dataset.backbone.describe() | saved_as, dataset.lots.basis)
 
 
-def ask(collection: Collection, study: Study, policy: Policy, named: bool, seed: int) -> Question:
+def ask(collection: Collection, dataset: Dataset, policy: Policy, named: bool, seed: int) -> Question:
     """The question that the collection's own blanks pose. Attributions are only written if they were `named`."""
-    blanks = {target.name: _blanks(collection, target, policy) for target in study.targets}
+    blanks = {target.name: _blanks(collection, target, policy) for target in dataset.targets}
     return Question(
         blanks, {name: _objection(collection, name, named, policy) for name in blanks}, policy.precision, seed
     )

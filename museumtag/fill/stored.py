@@ -13,16 +13,17 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term
 from museumtag.errors import MuseumtagError
-from museumtag.fill.cataloguer import Cataloguer, Layout
-from museumtag.fill.committee import MEMBERS, Committee
-from museumtag.fill.encoder import Tuned
-from museumtag.fill.lots import Lots
-from museumtag.fill.parsenet import Shape
-from museumtag.fill.records import BUCKETS, CATALOGUED, Records
-from museumtag.fill.sparse_rows import Rows
-from museumtag.fill.study import Cells, Choices, Study
+from museumtag.fill.data.dataset import Cells, Dataset
+from museumtag.fill.data.lots import Lots
+from museumtag.fill.data.records import BUCKETS, CATALOGUED, Records
+from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.data.targets import trusted_cells
+from museumtag.fill.parsenet.encoder import Tuned
+from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble
+from museumtag.fill.parsenet.model import CellModel, Layout
+from museumtag.fill.parsenet.network import Shape
+from museumtag.fill.study import Choices
 from museumtag.fill.suggestions import ColumnSummary
-from museumtag.fill.targets import trusted_cells
 from museumtag.models.machine import Machine
 from museumtag.models.saved import SavedModel, save_model
 
@@ -39,7 +40,7 @@ class FillModel:
     separators: Mapping[str, str]
     named: bool  # whether the owner named the targets, and so wants them all written
     lots: Lots
-    committee: Committee
+    ensemble: Ensemble
     tuned: list[Tuned]
     tuned_blocks: int
     tuning: str
@@ -64,26 +65,26 @@ def keep_model(
     collection: Collection,
     cells: Cells,
     choices: Choices,
-    study: Study,
-    committee: Committee,
+    dataset: Dataset,
+    ensemble: Ensemble,
     tuned: list[Tuned],
     blocks: int,
     tuning: str,
     summary: list[ColumnSummary],
 ) -> FillModel:
     exact = choices.exact(collection.catalog)
-    answers = {target.name: cells[target.name] for target in study.targets}
+    answers = {target.name: cells[target.name] for target in dataset.targets}
     vocabularies = {name: exact.terms(collection.catalog, name) for name in answers}
-    backbone, named = study.backbone.describe(), bool(choices.columns)
+    backbone, named = dataset.backbone.describe(), bool(choices.columns)
     return FillModel(
         backbone,
-        study.records,
+        dataset.records,
         answers,
         vocabularies,
         exact.separators,
         named,
-        study.lots,
-        committee,
+        dataset.lots,
+        ensemble,
         tuned,
         blocks,
         tuning,
@@ -92,21 +93,21 @@ def keep_model(
 
 
 def save_fill_model(folder: Path, model: FillModel) -> None:
-    committee, records, layout = model.committee, model.records, model.committee.layout
+    ensemble, records, layout = model.ensemble, model.records, model.ensemble.layout
     arrays = {"pictures": records.pictures, "lots": model.lots.of, "tokens": layout.tokens}
-    arrays |= {"mean_picture": layout.mean_picture, "lot_fold": committee.lot_fold, "row_fold": committee.row_fold}
-    if committee.pictures is not None:
-        arrays["tuned_pictures"] = committee.pictures.astype(np.float16)
-    arrays |= {f"meanings.{place}": committee.meanings[name] for place, name in enumerate(layout.values)}
+    arrays |= {"mean_picture": layout.mean_picture, "lot_fold": ensemble.lot_fold, "row_fold": ensemble.row_fold}
+    if ensemble.pictures is not None:
+        arrays["tuned_pictures"] = ensemble.pictures.astype(np.float16)
+    arrays |= {f"meanings.{place}": ensemble.meanings[name] for place, name in enumerate(layout.values)}
     for place, tokens in enumerate(records.tokens.values()):
         arrays |= {f"cells.{place}.buckets": tokens.indices, f"cells.{place}.starts": tokens.indptr}
     tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
-    for number, (member, tuned) in enumerate(zip(committee.members, model.tuned)):
+    for number, (member, tuned) in enumerate(zip(ensemble.members, model.tuned)):
         tensors |= {f"member.{number}.{name}": weight for name, weight in member.state_dict().items()}
         tensors |= {f"encoder.{number}.{name}": weight for name, weight in tuned.items()}
     settings = {
         "backbone": model.backbone,
-        "shape": asdict(committee.members[0].net.shape),
+        "shape": asdict(ensemble.members[0].net.shape),
         "roles": records.roles,
         "slots": layout.slots,
         "values": layout.values,
@@ -141,13 +142,13 @@ def load_fill_model(saved: SavedModel, machine: Machine) -> FillModel:
         settings["ids"], roles, {name: cells(place) for place, name in enumerate(roles)}, array("pictures"), 0
     )
     layout = Layout(list(roles), settings["slots"], settings["values"], array("tokens"), array("mean_picture"))
-    members = [Cataloguer(layout, Shape(**settings["shape"])).to(machine.device).eval() for _ in range(MEMBERS)]
+    members = [CellModel(layout, Shape(**settings["shape"])).to(machine.device).eval() for _ in range(MEMBERS)]
     for number, member in enumerate(members):
         member.load_state_dict(group(f"member.{number}."))
     meanings = {name: array(f"meanings.{place}") for place, name in enumerate(layout.values)}
-    committee = Committee(layout, meanings, members, array("lot_fold"), array("row_fold"))
+    ensemble = Ensemble(layout, meanings, members, array("lot_fold"), array("row_fold"))
     if "tuned_pictures" in saved.tensors:
-        committee = replace(committee, pictures=array("tuned_pictures").astype(np.float32))
+        ensemble = replace(ensemble, pictures=array("tuned_pictures").astype(np.float32))
     vocabularies = {
         name: [Term(**term | {"synonyms": tuple(term["synonyms"])}) for term in terms]
         for name, terms in settings["vocabularies"].items()
@@ -160,7 +161,7 @@ def load_fill_model(saved: SavedModel, machine: Machine) -> FillModel:
         settings["separators"],
         settings["named"],
         Lots(array("lots"), settings["lots"]),
-        committee,
+        ensemble,
         [group(f"encoder.{number}.") for number in range(MEMBERS)],
         settings["tuned_blocks"],
         settings["tuning"],

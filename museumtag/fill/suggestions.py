@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag.fill.evidence import value_words
-from museumtag.fill.opinions import Opinion
-from museumtag.fill.promise import Answers, choose_answers, keep_promise
-from museumtag.fill.records import Records
-from museumtag.fill.sparse_rows import look_up
-from museumtag.fill.study import Study
+from museumtag.fill.calibration.predictions import Prediction
+from museumtag.fill.calibration.promise import Guesses, choose_guesses, keep_promise
+from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.records import Records
+from museumtag.fill.data.sparse_rows import look_up
+from museumtag.fill.sources.wording import value_words
 
 UNSURE = "not sure enough to keep the promised precision"
 THIN = "too few comparable known cells to vouch for it"
@@ -47,37 +47,37 @@ class ColumnSummary:
 
 
 def suggest(
-    study: Study, opinion: Opinion, peers: np.ndarray, precision: float, objection: Objection
+    dataset: Dataset, prediction: Prediction, peers: np.ndarray, precision: float, objection: Objection
 ) -> tuple[list[Suggestion], ColumnSummary]:
-    cases, target = opinion.cases, opinion.target
-    answers = choose_answers(opinion, precision)
+    cases, target = prediction.cases, prediction.target
+    guesses = choose_guesses(prediction, precision)
     blanks = np.flatnonzero(~cases.is_trial)
-    texts = [target.values.join(opinion.candidates[case, answers.chosen[case]].tolist()) for case in blanks]
+    texts = [target.values.join(prediction.candidates[case, guesses.chosen[case]].tolist()) for case in blanks]
     objections = {text: objection(text) or "" for text in set(texts)}
 
     reasons = np.full(len(cases), "", object)
     if target.is_learnable:
-        reasons[_is_strange(opinion)] = UNLIKE
+        reasons[_is_strange(prediction)] = UNLIKE
         reasons[blanks[~_applies(target.known, peers)[cases.record[blanks]]]] = INAPPLICABLE
     reasons[blanks] = [objections[text] or reason for text, reason in zip(texts, reasons[blanks])]
-    verdict = keep_promise(opinion, answers, reasons == "", study.lots.of, precision)
+    verdict = keep_promise(prediction, guesses, reasons == "", dataset.lots.of, precision)
     doubtful = (reasons == "") & ~verdict.sure
-    reasons[doubtful] = np.where((answers.confidence[doubtful] >= precision) | (not target.is_learnable), THIN, UNSURE)
+    reasons[doubtful] = np.where((guesses.confidence[doubtful] >= precision) | (not target.is_learnable), THIN, UNSURE)
 
-    values = opinion.candidates[blanks, answers.chosen[blanks].argmax(axis=1)]
-    lookalikes = lookalikes_holding(opinion, blanks, values, study.records.placed)
-    support = _support(study.records, opinion, blanks, values, lookalikes)
+    values = prediction.candidates[blanks, guesses.chosen[blanks].argmax(axis=1)]
+    lookalikes = lookalikes_holding(prediction, blanks, values, dataset.records.placed)
+    support = _support(dataset.records, prediction, blanks, values, lookalikes)
     suggestions = [
         Suggestion(
             int(cases.record[case]),
             target.name,
             texts[place],
-            round(float(answers.confidence[case]), 4),
+            round(float(guesses.confidence[case]), 4),
             reasons[case],
-            alternatives(opinion, answers, case),
+            alternatives(prediction, guesses, case),
             lookalikes[place],
             support[place],
-            " ".join(filter(None, map(target.values.uris.get, opinion.candidates[case, answers.chosen[case]]))),
+            " ".join(filter(None, map(target.values.uris.get, prediction.candidates[case, guesses.chosen[case]]))),
         )
         for place, case in enumerate(blanks.tolist())
     ]
@@ -89,18 +89,18 @@ def suggest(
     )
 
 
-def alternatives(opinion: Opinion, answers: Answers, case: int) -> list[tuple[str, float]]:
-    others = zip(opinion.candidates[case].tolist(), answers.chances[case].tolist(), answers.chosen[case].tolist())
+def alternatives(prediction: Prediction, guesses: Guesses, case: int) -> list[tuple[str, float]]:
+    others = zip(prediction.candidates[case].tolist(), guesses.chances[case].tolist(), guesses.chosen[case].tolist())
     listed = [
         (value, chance) for value, chance, is_chosen in others if not is_chosen and value >= 0 and chance >= 0.005
     ][:_SHOWN]
-    return [(opinion.target.values.join([value]), round(chance, 3)) for value, chance in listed]
+    return [(prediction.target.values.join([value]), round(chance, 3)) for value, chance in listed]
 
 
-def lookalikes_holding(opinion: Opinion, cases: np.ndarray, values: np.ndarray, placed: int) -> list[list[int]]:
+def lookalikes_holding(prediction: Prediction, cases: np.ndarray, values: np.ndarray, placed: int) -> list[list[int]]:
     """For each case, the most alike records of this catalogue that have its value."""
-    nearest = opinion.nearest[cases]
-    holds = np.stack([look_up(opinion.target.labels[each], values[:, None])[:, 0] for each in nearest.T], axis=1)
+    nearest = prediction.nearest[cases]
+    holds = np.stack([look_up(prediction.target.labels[each], values[:, None])[:, 0] for each in nearest.T], axis=1)
     holds = (holds > 0) & (nearest >= 0) & (nearest < placed)
     return [records[kept][:_SHOWN].tolist() for records, kept in zip(nearest, holds)]
 
@@ -112,33 +112,33 @@ def _applies(known: np.ndarray, peers: np.ndarray) -> np.ndarray:
     return np.asarray(share >= min(_USUALLY_KNOWN, np.median(share[known]) / 2))
 
 
-def _is_strange(opinion: Opinion) -> np.ndarray:
-    cases, strange = opinion.cases, np.zeros(len(opinion.cases), bool)
+def _is_strange(prediction: Prediction) -> np.ndarray:
+    cases, strange = prediction.cases, np.zeros(len(prediction.cases), bool)
     for situation in np.unique(cases.situation[cases.is_trial]):
         some = cases.situation == situation
-        trials, blanks = opinion.doubt[some & cases.is_trial], opinion.doubt[some & ~cases.is_trial]
+        trials, blanks = prediction.doubt[some & cases.is_trial], prediction.doubt[some & ~cases.is_trial]
         limit = np.quantile(trials, _STRANGEST) + 1e-4
         # If hardly more blanks than trials pass that limit, the trials speak for them as well.
         if (blanks > limit).mean() <= 2 * (1 - _STRANGEST):
             limit = trials.max() + 1e-4
-        strange |= some & (opinion.doubt > limit)
+        strange |= some & (prediction.doubt > limit)
     return strange
 
 
 def _support(
-    records: Records, opinion: Opinion, cases: np.ndarray, values: np.ndarray, lookalikes: Sequence[list[int]]
+    records: Records, prediction: Prediction, cases: np.ndarray, values: np.ndarray, lookalikes: Sequence[list[int]]
 ) -> list[list[str]]:
     """The record's cells that name the value, or that it shares with its closest look-alike and few others."""
-    own = opinion.cases.record[cases]
+    own = prediction.cases.record[cases]
     closest = np.array([each[0] if each else -1 for each in lookalikes], int)
-    spelled = value_words(opinion.target)[values]
+    spelled = value_words(prediction.target)[values]
 
     def supporting() -> Iterator[np.ndarray]:
         for (name, tokens), weighted in zip(records.tokens.items(), records.weighted):
             names_it = (tokens[own] * spelled).sum(axis=1) > 0.6
             shared = (weighted[own] * weighted[closest]).sum(axis=1) * (closest >= 0)
             by_chance = weighted[own] @ (weighted.sum(axis=0) / len(records))
-            yield (name != opinion.target.name) & (names_it | (shared - by_chance > 0.6))
+            yield (name != prediction.target.name) & (names_it | (shared - by_chance > 0.6))
 
     names = np.array(list(records.tokens), object)
     return [names[row].tolist() for row in np.stack(list(supporting()), axis=1)]

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from museumtag.fill.metrics import measure
+from museumtag.fill.evaluate.metrics import measure
 
 
 def test_metrics_by_hand():

@@ -106,7 +106,7 @@ def test_own_fills_are_not_learned_from(filled, run, lines):
     assert not ours & {line["row"] for line in lines(filled, "suspects.csv", "fed", column="Material")}
 
     from museumtag.catalog.collection import open_collection
-    from museumtag.fill.targets import trusted_cells
+    from museumtag.fill.data.targets import trusted_cells
 
     trusted = trusted_cells(open_collection(copy))["Material"]
     assert sum(cell not in ("", "unknown") for cell in trusted) == known - len(ours)
@@ -179,8 +179,8 @@ def test_vocabulary_deny_list_and_placeholders(museum, run, lines):
 
 
 def test_other_scripts_and_blocks(museum, run, lines, monkeypatch):
-    monkeypatch.setattr("museumtag.fill.blocks.WHOLE_UP_TO", 100)
-    monkeypatch.setattr("museumtag.fill.blocks._BLOCK", 80)
+    monkeypatch.setattr("museumtag.fill.data.blocks.WHOLE_UP_TO", 100)
+    monkeypatch.setattr("museumtag.fill.data.blocks._BLOCK", 80)
     words = {"Oak": "дуб", "Jade": "翡翠", "Lapis": "لازورد"}
     for row, known in zip(museum.rows, museum.truth):
         row["Material"] = known["Material"] = words[row["Material"]]

@@ -6,12 +6,12 @@ import torch
 
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import read_values
-from museumtag.fill.cases import plan_cases
-from museumtag.fill.lookalikes import Lookalikes
-from museumtag.fill.lots import find_lots
-from museumtag.fill.promise import _cut_off, _recalibrated
-from museumtag.fill.records import Records, column_tokens
-from museumtag.fill.targets import Target
+from museumtag.fill.calibration.promise import _cut_off, _recalibrated
+from museumtag.fill.data.cases import plan_cases
+from museumtag.fill.data.lots import find_lots
+from museumtag.fill.data.records import Records, column_tokens
+from museumtag.fill.data.similarity import Lookalikes
+from museumtag.fill.data.targets import Target
 from museumtag.models.embedding import unit
 
 

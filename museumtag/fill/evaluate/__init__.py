@@ -7,17 +7,18 @@ import numpy as np
 
 from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
-from museumtag.fill.metrics import Metrics, measure
-from museumtag.fill.opinions import Opinion
-from museumtag.fill.paper import paper_scores, zero_shot_scores
+from museumtag.fill.calibration.predictions import Prediction
+from museumtag.fill.calibration.promise import choose_guesses
+from museumtag.fill.data.dataset import Dataset, read_dataset
+from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.data.sparse_rows import Rows, from_pairs, look_up
+from museumtag.fill.data.targets import Target, trusted_cells
+from museumtag.fill.evaluate.metrics import Metrics, measure
+from museumtag.fill.evaluate.paper import paper_scores, zero_shot_scores
+from museumtag.fill.parsenet.training import train_ensemble
 from museumtag.fill.predict import Question, answer
-from museumtag.fill.promise import choose_answers
-from museumtag.fill.records import CATALOGUED
-from museumtag.fill.sparse_rows import Rows, from_pairs, look_up
-from museumtag.fill.study import Choices, Study, study_collection
+from museumtag.fill.study import Choices
 from museumtag.fill.suggestions import Suggestion
-from museumtag.fill.targets import Target, trusted_cells
-from museumtag.fill.teaching import train_committee
 from museumtag.models.machine import choose_machine
 
 OURS = "museumtag"
@@ -59,79 +60,84 @@ def evaluate_catalog(
     work: Path | None = None,
 ) -> Evaluation:
     machine, cells, random = choose_machine(device), trusted_cells(collection), np.random.default_rng(seed)
-    whole = study_collection(collection, cells, choices or Choices(), backbone, machine)
+    whole = read_dataset(collection, cells, choices or Choices(), backbone, machine)
     hidden = _choose_hidden(whole, random)
-    study = _hide(whole, hidden)
+    dataset = _hide(whole, hidden)
     asked = {each.name: np.flatnonzero(each.known & hidden[each.name]) for each in whole.targets}
     asked = {name: np.sort(random.permutation(records)[:_MOST_SCORED]) for name, records in asked.items()}
-    if not study.learnable or not any(map(len, asked.values())):
+    if not dataset.learnable or not any(map(len, asked.values())):
         raise MuseumtagError("There are too few known cells to hide some and learn from the rest. Name fuller columns.")
     question = Question(asked, dict.fromkeys(asked, lambda text: None), precision, seed)
     truths = {target.name: target for target in whole.targets}
 
     columns, ours = [], {}
-    for opinion, suggestions, _ in answer(study, train_committee(study, machine, seed, work), question, machine):
-        name = opinion.target.name
-        ours[name] = _our_scores(opinion)
-        columns.append(_score(study, opinion, suggestions, truths[name], ours[name], precision))
+    for prediction, suggestions, _ in answer(dataset, train_ensemble(dataset, machine, seed, work), question, machine):
+        name = prediction.target.name
+        ours[name] = _our_scores(prediction)
+        columns.append(_score(dataset, prediction, suggestions, truths[name], ours[name], precision))
     comparison, samples = {}, {name: random.permutation(len(asked[name]))[:_MOST_COMPARED] for name in ours}
     if compare:
         sampled = {name: asked[name][sample] for name, sample in samples.items()}
         shown = {
             name: np.where(hidden.get(name, False), "", np.array(each, object)).tolist() for name, each in cells.items()
         }
-        for name, systems in paper_scores(collection, study, shown, sampled, epochs, machine, seed, work).items():
+        for name, systems in paper_scores(collection, dataset, shown, sampled, epochs, machine, seed, work).items():
             truth = truths[name].labels[sampled[name]].toarray() > 0
             systems[OURS] = ours[name][samples[name]]
             comparison[name] = {system: measure(scores, truth) for system, scores in systems.items()}
     compared = {name: len(samples[name]) for name in comparison}
-    return Evaluation(columns, comparison, compared, precision, study.backbone.describe(), study.lots.basis)
+    return Evaluation(columns, comparison, compared, precision, dataset.backbone.describe(), dataset.lots.basis)
 
 
-def _choose_hidden(study: Study, random: np.random.Generator) -> dict[str, np.ndarray]:
+def _choose_hidden(dataset: Dataset, random: np.random.Generator) -> dict[str, np.ndarray]:
     """By column, the records to blank: a tenth as whole lots, and another tenth of the cells one by one."""
-    records, lots = study.records, study.lots.of
+    records, lots = dataset.records, dataset.lots.of
     sizes, order = np.bincount(lots), random.permutation(lots.max() + 1)
     order = order[sizes[order] <= max(1, len(lots) / 30)]  # one great lot would be the whole test
     whole_lots = np.isin(lots, order[sizes[order].cumsum() <= len(lots) / 10])
     patchy = random.random(len(lots)) < 0.22
-    catalogued = records.columns_where([target.name for target in study.targets], CATALOGUED)
+    catalogued = records.columns_where([target.name for target in dataset.targets], CATALOGUED)
     names = np.array(list(records.roles), object)[catalogued]
     return {name: whole_lots | (patchy & (random.random(len(lots)) < 0.5)) for name in names}
 
 
-def _hide(study: Study, hidden: dict[str, np.ndarray]) -> Study:
-    tokens = dict(study.records.tokens)
+def _hide(dataset: Dataset, hidden: dict[str, np.ndarray]) -> Dataset:
+    tokens = dict(dataset.records.tokens)
     for name, mask in hidden.items():
         tokens[name] = Rows(tokens[name] * ~mask[:, None])
         tokens[name].eliminate_zeros()
     targets = []
-    for target in study.targets:
+    for target in dataset.targets:
         cells = [() if is_hidden else cell for cell, is_hidden in zip(target.values.cells, hidden[target.name])]
         # A value that only hidden cells hold is one that `fill` could not have known.
         lost = set(target.labels.indices) - {value for cell in cells for value in cell}
         allowed = [is_allowed and value not in lost for value, is_allowed in enumerate(target.values.allowed)]
         targets.append(replace(target, values=replace(target.values, cells=cells, allowed=allowed)))
-    return replace(study, records=replace(study.records, tokens=tokens), targets=targets)
+    return replace(dataset, records=replace(dataset.records, tokens=tokens), targets=targets)
 
 
-def _our_scores(opinion: Opinion) -> np.ndarray:
+def _our_scores(prediction: Prediction) -> np.ndarray:
     """[cell, value]. Values beyond the shortlist follow in order of frequency."""
-    blank, uses = ~opinion.cases.is_trial, opinion.target.labels.sum(axis=0)
-    listed = from_pairs(opinion.candidates[blank], opinion.chances[blank] + 1e-6, len(uses))
+    blank, uses = ~prediction.cases.is_trial, prediction.target.labels.sum(axis=0)
+    listed = from_pairs(prediction.candidates[blank], prediction.chances[blank] + 1e-6, len(uses))
     return np.asarray(listed.toarray() + 1e-7 * uses / uses.max(initial=1))
 
 
 def _score(
-    study: Study, opinion: Opinion, suggestions: list[Suggestion], truth: Target, scores: np.ndarray, precision: float
+    dataset: Dataset,
+    prediction: Prediction,
+    suggestions: list[Suggestion],
+    truth: Target,
+    scores: np.ndarray,
+    precision: float,
 ) -> ColumnResult:
-    blank, target = ~opinion.cases.is_trial, opinion.target
-    records, candidates = opinion.cases.record[blank], opinion.candidates[blank]
-    chosen = choose_answers(opinion, precision).chosen[blank]
+    blank, target = ~prediction.cases.is_trial, prediction.target
+    records, candidates = prediction.cases.record[blank], prediction.candidates[blank]
+    chosen = choose_guesses(prediction, precision).chosen[blank]
     right = ((look_up(truth.labels[records], candidates) > 0) | ~chosen).all(axis=1) & chosen.any(axis=1)
     systems = {
         "most common value": np.broadcast_to(target.labels.sum(axis=0), scores.shape),
-        "zero-shot CLIP": zero_shot_scores(study, target, study.records.pictures[records]),
+        "zero-shot CLIP": zero_shot_scores(dataset, target, dataset.records.pictures[records]),
         OURS: scores,
     }
     held = truth.labels[records].toarray() > 0
@@ -143,6 +149,6 @@ def _score(
         np.array([suggestion.confidence for suggestion in suggestions]),
         right,
         filled,
-        study.records.present[records][:, study.records.columns_where(study.meanings, CATALOGUED)].sum(axis=1),
+        dataset.records.present[records][:, dataset.records.columns_where(dataset.meanings, CATALOGUED)].sum(axis=1),
         float(np.median(years)) if len(years) else None,
     )

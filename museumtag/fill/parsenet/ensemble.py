@@ -8,13 +8,13 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from museumtag.fill.cases import Cases
-from museumtag.fill.cataloguer import Cataloguer, Layout, plan_layout
-from museumtag.fill.parsenet import Shape
-from museumtag.fill.records import Records
-from museumtag.fill.sparse_rows import Rows, best_of_dense
-from museumtag.fill.study import Meanings, Study
-from museumtag.fill.targets import Target
+from museumtag.fill.data.cases import Cases
+from museumtag.fill.data.dataset import Dataset, Meanings
+from museumtag.fill.data.records import Records
+from museumtag.fill.data.sparse_rows import Rows, best_of_dense
+from museumtag.fill.data.targets import Target
+from museumtag.fill.parsenet.model import CellModel, Layout, plan_layout
+from museumtag.fill.parsenet.network import Shape
 from museumtag.models.embedding import unit
 
 MEMBERS = 4
@@ -23,10 +23,10 @@ _CASES_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
-class Committee:
+class Ensemble:
     layout: Layout
     meanings: Meanings
-    members: list[Cataloguer]
+    members: list[CellModel]
     # [record]: the member that saw nothing of the record's lot, and the one that only missed the record.
     # -1 marks a record that is new to every member.
     lot_fold: np.ndarray
@@ -38,20 +38,20 @@ class Committee:
         untuned = records.pictures[some]
         return untuned if self.pictures is None else unit(untuned + self.pictures[some, member])
 
-    def studied_by(self, member: int) -> np.ndarray:
+    def trained_on(self, member: int) -> np.ndarray:
         return np.asarray((self.lot_fold != member) & (self.row_fold != member) & (self.lot_fold >= 0))
 
     @torch.no_grad()
-    def predict(self, records: Records, bags: Rows, target: Target, cases: Cases) -> Rows:
+    def predict(self, records: Records, target: Target, cases: Cases) -> Rows:
         """[case, value]: probabilities. A trial is only put to a member that has not seen its answer."""
         keys = self.layout.values.get(target.name, [])
         if not keys or not len(cases):
             return Rows((len(cases), len(target.keys)), dtype=np.float32)
-        lot_fold = self.lot_fold[cases.record]
-        judge = np.where(cases.lone, lot_fold, self.row_fold[cases.record])
+        bags, lot_fold = self.layout.bags(records), self.lot_fold[cases.record]
+        held_out = np.where(cases.lone, lot_fold, self.row_fold[cases.record])
         members = np.arange(MEMBERS)[:, None]
         # For a blank among known siblings, the member that never saw the lot knows least.
-        votes = np.where(cases.is_trial & (judge >= 0), members == judge, cases.lone | (members != lot_fold))
+        votes = np.where(cases.is_trial & (held_out >= 0), members == held_out, cases.lone | (members != lot_fold))
         votes = votes / votes.sum(0, dtype=np.float32)
         hides = dict(zip(records.tokens, cases.hidden.T))
         hidden = np.stack([hides.get(name, np.ones(len(cases), bool)) for name in self.layout.columns], axis=1)
@@ -80,9 +80,9 @@ def bags_of(bags: Rows, records: np.ndarray, layout: Layout) -> Rows:
     return bags[(records[:, None] * columns + np.arange(columns)).ravel()]
 
 
-def new_committee(study: Study, seed: int) -> Committee:
+def new_ensemble(dataset: Dataset, seed: int) -> Ensemble:
     """Untrained members, with lots dealt out largest first so that the folds are of like size."""
-    records, targets, lots = study.records, study.learnable, study.lots.of
+    records, targets, lots = dataset.records, dataset.learnable, dataset.lots.of
     random = np.random.default_rng(seed)
     sizes = np.bincount(lots, np.any([target.known for target in targets], axis=0))
     fold_of_lot, loads = np.zeros(len(sizes), int), [0.0] * MEMBERS
@@ -93,11 +93,11 @@ def new_committee(study: Study, seed: int) -> Committee:
     row_fold = np.where(sizes[lots] > 1, (lot_fold + random.integers(1, MEMBERS, len(lots))) % MEMBERS, lot_fold)
     layout = plan_layout(records, targets)
     torch.manual_seed(seed)
-    members = [Cataloguer(layout, Shape()) for _ in range(MEMBERS)]
-    return Committee(layout, {name: study.meanings[name] for name in layout.values}, members, lot_fold, row_fold)
+    members = [CellModel(layout, Shape()) for _ in range(MEMBERS)]
+    return Ensemble(layout, {name: dataset.meanings[name] for name in layout.values}, members, lot_fold, row_fold)
 
 
-def on_device(array: np.ndarray, member: Cataloguer) -> Tensor:
+def on_device(array: np.ndarray, member: CellModel) -> Tensor:
     return torch.from_numpy(array).to(member.words.device)
 
 

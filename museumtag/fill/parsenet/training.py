@@ -1,4 +1,4 @@
-"""Training the committee on the catalogue's own known cells."""
+"""Training the ensemble on the catalogue's own known cells."""
 
 from functools import partial
 from pathlib import Path
@@ -9,28 +9,28 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from museumtag.files import fingerprint
-from museumtag.fill.cataloguer import Cataloguer, Layout
-from museumtag.fill.committee import MEMBERS, Committee, bags_of, new_committee, on_device
-from museumtag.fill.records import CATALOGUED
-from museumtag.fill.study import Study
+from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, bags_of, new_ensemble, on_device
+from museumtag.fill.parsenet.model import CellModel, Layout
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
 
 _EXAMPLES = 16_000  # shown to each member; more gains little on a small catalogue
 
 
-class Lessons:
+class MaskedCellLoss:
     """The masked-cell loss on the catalogue's known cells."""
 
-    def __init__(self, study: Study, layout: Layout) -> None:
-        records, targets = study.records, study.learnable
-        self.records, self.targets, self.layout, self.meanings = records, targets, layout, study.meanings
+    def __init__(self, dataset: Dataset, layout: Layout) -> None:
+        records, targets = dataset.records, dataset.learnable
+        self.records, self.targets, self.layout, self.meanings = records, targets, layout, dataset.meanings
         self.bags = layout.bags(records)
         self.known = np.stack([target.known for target in targets], axis=1)
         self.columns = [layout.columns.index(target.name) for target in targets]
         self.maskable = torch.from_numpy(records.columns_where(layout.values, CATALOGUED))
 
-    def loss(self, member: Cataloguer, rows: np.ndarray, vectors: np.ndarray, batch: Batch) -> Tensor:
+    def loss(self, member: CellModel, rows: np.ndarray, vectors: np.ndarray, batch: Batch) -> Tensor:
         record = rows[batch.examples.numpy()]
         draws = batch.random(len(self.layout.columns) + 2)
         # Cells go missing one by one, or all together as in an uncatalogued lot; now and then so does the picture.
@@ -51,26 +51,26 @@ class Lessons:
         return total / len(record)
 
 
-def train_committee(study: Study, machine: Machine, seed: int, work: Path | None) -> Committee | None:
-    if not study.learnable:
+def train_ensemble(dataset: Dataset, machine: Machine, seed: int, work: Path | None) -> Ensemble | None:
+    if not dataset.learnable:
         return None
-    committee = new_committee(study, seed)
-    teach_committee(study, committee, machine, seed, work)
-    return committee
+    ensemble = new_ensemble(dataset, seed)
+    fit_ensemble(dataset, ensemble, machine, seed, work)
+    return ensemble
 
 
-def teach_committee(
-    study: Study, committee: Committee, machine: Machine, seed: int, work: Path | None, patience: int = 1
+def fit_ensemble(
+    dataset: Dataset, ensemble: Ensemble, machine: Machine, seed: int, work: Path | None, patience: int = 1
 ) -> None:
     """`patience` multiplies the time spent."""
-    lessons = Lessons(study, committee.layout)
-    for number, member in enumerate(committee.members):
-        rows = np.flatnonzero(committee.studied_by(number) & lessons.known.any(axis=1))
-        pictures = committee.pictures_for(number, study.records, slice(None))
+    objective = MaskedCellLoss(dataset, ensemble.layout)
+    for number, member in enumerate(ensemble.members):
+        rows = np.flatnonzero(ensemble.trained_on(number) & objective.known.any(axis=1))
+        pictures = ensemble.pictures_for(number, dataset.records, slice(None))
         epochs = int(np.clip(patience * _EXAMPLES / max(1, len(rows)), 2, 25))
         size = int(np.clip(len(rows) // 4, 16, 256 if len(rows) > 20_000 else 128))
         schedule = Schedule(epochs, size, 5e-3, 0.1, warmup_steps=15, betas=(0.9, 0.98), seed=seed + number)
         label = f"Learning from known cells ({number + 1} of {MEMBERS})"
-        checkpoint = work and work / fingerprint(study.key, pictures, schedule)
-        forward = partial(lessons.loss, member, rows, pictures)
+        checkpoint = work and work / fingerprint(dataset.key, pictures, schedule)
+        forward = partial(objective.loss, member, rows, pictures)
         train(member, forward, len(rows), schedule, machine, label, checkpoint=checkpoint)

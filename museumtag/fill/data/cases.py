@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag.fill.records import Records
-from museumtag.fill.targets import Target
+from museumtag.fill.data.records import Records
+from museumtag.fill.data.targets import Target
 
 _MOST_TRIALS = 2500  # for each way of being blank
 _MOST_PER_LOT = 60

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from museumtag.catalog.collection import Collection
 from museumtag.files import fingerprint
-from museumtag.fill.study import FIT, record_vectors
+from museumtag.fill.data.dataset import FIT, record_vectors
 from museumtag.models.backbone import Backbone
 from museumtag.models.embedding import Encode, Encoder, embed_pictures
 from museumtag.models.tower import PictureTower

@@ -8,10 +8,10 @@ import torch.nn.functional as F
 from scipy import sparse
 from torch import Tensor, nn
 
-from museumtag.fill.parsenet import ParseNet, Shape
-from museumtag.fill.records import BUCKETS, Records
-from museumtag.fill.sparse_rows import Rows
-from museumtag.fill.targets import Target
+from museumtag.fill.data.records import BUCKETS, Records
+from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.data.targets import Target
+from museumtag.fill.parsenet.network import ParseNet, Shape
 
 _MOST_TOKENS = 30_000
 _CONTEXT_SLOTS = 4
@@ -59,7 +59,7 @@ def plan_layout(records: Records, targets: list[Target]) -> Layout:
     )
 
 
-class Cataloguer(nn.Module):
+class CellModel(nn.Module):
     slots: Tensor
     mean_picture: Tensor
 

@@ -10,19 +10,20 @@ from scipy import sparse
 from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
-from museumtag.fill.committee import Committee
-from museumtag.fill.encoder import tuned_vectors
-from museumtag.fill.lots import Lots, find_lots, numbered
-from museumtag.fill.records import Records, column_tokens
+from museumtag.fill.data.dataset import Cells, Dataset, embed_values, record_vectors
+from museumtag.fill.data.lots import Lots, find_lots, numbered
+from museumtag.fill.data.records import Records, column_tokens
+from museumtag.fill.data.targets import read_target, workable
+from museumtag.fill.parsenet.encoder import tuned_vectors
+from museumtag.fill.parsenet.ensemble import Ensemble
 from museumtag.fill.stored import FillModel
-from museumtag.fill.study import Cells, Choices, Study, embed_values, record_vectors
-from museumtag.fill.targets import read_target, workable
+from museumtag.fill.study import Choices
 from museumtag.models.backbone import Backbone
 
 
-def study_with_model(
+def dataset_with_model(
     collection: Collection, cells: Cells, choices: Choices, model: FillModel, backbone: Backbone
-) -> tuple[Study, Committee]:
+) -> tuple[Dataset, Ensemble]:
     """The catalogue's records, followed by those of the model's that it no longer or never had."""
     catalog, stored = collection.catalog, model.records
     names = _match_columns(collection, model)
@@ -56,16 +57,16 @@ def study_with_model(
     origin = np.concatenate([origin, rest])
     group = [*catalog.column(exact.group_column).cells, *[""] * len(rest)] if exact.group_column else None
     lots = _extend_lots(model.lots, origin, find_lots(records, [target.name for target in targets], group))
-    committee = _renamed(model.committee, names)
+    ensemble = _renamed(model.ensemble, names)
     fold_of_lot = np.full(lots.of.max() + 1, -1)
-    fold_of_lot[lots.of[origin >= 0]] = committee.lot_fold[origin[origin >= 0]]
-    committee = replace(
-        committee, lot_fold=fold_of_lot[lots.of], row_fold=np.where(origin >= 0, committee.row_fold[origin], -1)
+    fold_of_lot[lots.of[origin >= 0]] = ensemble.lot_fold[origin[origin >= 0]]
+    ensemble = replace(
+        ensemble, lot_fold=fold_of_lot[lots.of], row_fold=np.where(origin >= 0, ensemble.row_fold[origin], -1)
     )
-    if committee.pictures is not None:
+    if ensemble.pictures is not None:
         own = tuned_vectors(collection, backbone, model.tuned, model.tuned_blocks)
-        committee = replace(committee, pictures=np.concatenate([own, committee.pictures[rest]]))
-    return Study(records, targets, lots, embed_values(targets, roles, backbone), backbone), committee
+        ensemble = replace(ensemble, pictures=np.concatenate([own, ensemble.pictures[rest]]))
+    return Dataset(records, targets, lots, embed_values(targets, roles, backbone), backbone), ensemble
 
 
 def _match_columns(collection: Collection, model: FillModel) -> dict[str, str]:
@@ -117,9 +118,9 @@ def _extend_lots(stored: Lots, origin: np.ndarray, found: Lots) -> Lots:
     return Lots(numbered(keys), stored.basis)
 
 
-def _renamed(committee: Committee, names: dict[str, str]) -> Committee:
-    layout = committee.layout
+def _renamed(ensemble: Ensemble, names: dict[str, str]) -> Ensemble:
+    layout = ensemble.layout
     columns = [names.get(name, name) for name in layout.columns]
     values = {names.get(name, name): keys for name, keys in layout.values.items()}
-    meanings = {names.get(name, name): each for name, each in committee.meanings.items()}
-    return replace(committee, layout=replace(layout, columns=columns, values=values), meanings=meanings)
+    meanings = {names.get(name, name): each for name, each in ensemble.meanings.items()}
+    return replace(ensemble, layout=replace(layout, columns=columns, values=values), meanings=meanings)

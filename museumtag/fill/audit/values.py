@@ -10,13 +10,13 @@ import numpy as np
 from museumtag.catalog.dates import parse_period
 from museumtag.catalog.values.lists import split
 from museumtag.catalog.values.spelling import is_hedged
-from museumtag.fill.opinions import Opinion
-from museumtag.fill.promise import choose_answers
-from museumtag.fill.sparse_rows import Rows, look_up
-from museumtag.fill.study import Study
+from museumtag.fill.audit.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
+from museumtag.fill.calibration.predictions import Prediction
+from museumtag.fill.calibration.promise import choose_guesses
+from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.sparse_rows import Rows, look_up
+from museumtag.fill.data.targets import Target
 from museumtag.fill.suggestions import alternatives, lookalikes_holding
-from museumtag.fill.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
-from museumtag.fill.targets import Target
 from museumtag.models.embedding import unit
 
 # A spelling changes no meaning, so these only place such lines below the likely mistakes.
@@ -25,35 +25,37 @@ _MOST_USUAL = 500
 _MOST_DECOYS = 10_000
 
 
-def doubtful_values(study: Study, opinion: Opinion, cells: Sequence[str], seed: int) -> Iterator[Suspect]:
-    target, record = opinion.target, opinion.cases.record
+def doubtful_values(dataset: Dataset, prediction: Prediction, cells: Sequence[str], seed: int) -> Iterator[Suspect]:
+    target, record = prediction.target, prediction.cases.record
     cases, random = np.arange(len(record)), np.random.default_rng(seed)
     first = np.array([target.values.cells[each][0] for each in record])
 
     def fit_of(takers: np.ndarray, donors: np.ndarray) -> np.ndarray:
         """How well the cells of `donors` suit the cases `takers`, judged by their best supported value."""
-        candidates = opinion.candidates[takers]
+        candidates = prediction.candidates[takers]
         held = look_up(target.labels[record[donors]], candidates) > 0
         values = np.where(held.any(axis=1), candidates[np.arange(len(takers)), held.argmax(axis=1)], first[donors])
-        return _fit_of(study, opinion, takers, values, is_own=takers is donors)
+        return _fit_of(dataset, prediction, takers, values, is_own=takers is donors)
 
     # A slip may land on a usual value or on any value at all.
     takers, usual = random.choice(cases, (2, min(4 * len(cases), _MOST_DECOYS)))
     anything = random.choice(np.unique(first, return_index=True)[1], len(takers))
     donors = np.where(random.random(len(takers)) < 0.5, usual, anything)
     wrong = first[donors] != first[takers]
-    answers = choose_answers(opinion, 0.9)
+    guesses = choose_guesses(prediction, 0.9)
     chance = chance_of_mistake(fit_of(cases, cases), fit_of(takers[wrong], donors[wrong]))
     # However odd a value looks, we are less sure that it is wrong when we cannot say what would be right.
-    chance *= (1 + answers.confidence) / 2
-    listed = np.flatnonzero((chance >= WORTH_A_LOOK) & ~answers.right & answers.chosen.any(axis=1))
-    values = opinion.candidates[listed, answers.chosen[listed].argmax(axis=1)]
-    for case, lookalikes in zip(listed.tolist(), lookalikes_holding(opinion, listed, values, study.records.placed)):
-        value = target.values.join(opinion.candidates[case, answers.chosen[case]].tolist())
+    chance *= (1 + guesses.confidence) / 2
+    listed = np.flatnonzero((chance >= WORTH_A_LOOK) & ~guesses.right & guesses.chosen.any(axis=1))
+    values = prediction.candidates[listed, guesses.chosen[listed].argmax(axis=1)]
+    for case, lookalikes in zip(
+        listed.tolist(), lookalikes_holding(prediction, listed, values, dataset.records.placed)
+    ):
+        value = target.values.join(prediction.candidates[case, guesses.chosen[case]].tolist())
         if target.years and _overlap(cells[record[case]], value):
             continue
-        reason = f"the picture and the other cells point to another value ({answers.confidence[case]:.0%} sure)"
-        evidence = alternatives(opinion, answers, case), lookalikes
+        reason = f"the picture and the other cells point to another value ({guesses.confidence[case]:.0%} sure)"
+        evidence = alternatives(prediction, guesses, case), lookalikes
         yield Suspect(
             int(record[case]),
             target.name,
@@ -72,17 +74,19 @@ def _overlap(first: str, second: str) -> bool:
     return bool(one and other and one.start <= other.end and other.start <= one.end)
 
 
-def _fit_of(study: Study, opinion: Opinion, cases: np.ndarray, values: np.ndarray, is_own: bool) -> np.ndarray:
+def _fit_of(
+    dataset: Dataset, prediction: Prediction, cases: np.ndarray, values: np.ndarray, is_own: bool
+) -> np.ndarray:
     """[entry, feature]: how well each value suits its case, never counting the case as one of the value's uses."""
-    target, records, record = opinion.target, study.records, opinion.cases.record[cases]
-    chances, candidates = opinion.chances[cases], opinion.candidates[cases]
+    target, records, record = prediction.target, dataset.records, prediction.cases.record[cases]
+    chances, candidates = prediction.chances[cases], prediction.candidates[cases]
     uses = target.labels.sum(axis=0)[values] - is_own
     chance = (chances * (candidates == values[:, None])).sum(axis=1)
     rest = (1 - chances.max(axis=1) if target.holds_several else 1 - chances.sum(axis=1)).clip(1e-4)
 
     pictures = records.centred[record]
     usual_picture = unit((target.labels.T @ records.centred)[values] - is_own * pictures)
-    meanings = study.meanings[target.name]
+    meanings = dataset.meanings[target.name]
     expected = unit(np.einsum("ck,ckw->cw", chances[:, :3], meanings[candidates[:, :3]]))
     shared = np.zeros(len(cases))
     for name, weighted in zip(records.tokens, records.weighted):

@@ -7,11 +7,11 @@ import torch
 
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
-from museumtag.fill.lookalikes import Lookalikes
-from museumtag.fill.lots import identifier_stem, near_duplicates
-from museumtag.fill.records import CATALOGUED
-from museumtag.fill.study import Study
-from museumtag.fill.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
+from museumtag.fill.audit.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
+from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.lots import identifier_stem, near_duplicates
+from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.data.similarity import Lookalikes
 
 _SAME = 0.995  # cosine; resaving or resizing a picture stays above this
 _ALIKE_ROWS = 8
@@ -21,12 +21,12 @@ _MOST_MISPLACED = 0.003  # beyond this share, odd pictures are more likely just 
 _COPY, _GROUP_PHOTOGRAPH = 0.4, 0.03
 
 
-def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Iterator[Suspect]:
+def misplaced_pictures(collection: Collection, dataset: Dataset, seed: int) -> Iterator[Suspect]:
     """A picture is suspect when the rows described most like its row have pictures like each other, but not like it."""
-    records, random = study.records, np.random.default_rng(seed)
+    records, random = dataset.records, np.random.default_rng(seed)
     # Coming with the same gift, or standing on the same shelf, says nothing about how an object looks.
     hidden = ~records.columns_where(roles=[*CATALOGUED, Role.TEXT, Role.IDENTIFIER])
-    alike = Lookalikes(records, study.lots.of, torch.device("cpu")).closest(
+    alike = Lookalikes(records, dataset.lots.of, torch.device("cpu")).closest(
         records.pictured, hidden, _ALIKE_ROWS, blind=True
     )
     checked = np.flatnonzero(records.pictured & (alike >= 0).all(axis=1))
@@ -58,9 +58,9 @@ def misplaced_pictures(collection: Collection, study: Study, seed: int) -> Itera
             )
 
 
-def duplicate_pictures(collection: Collection, study: Study) -> Iterator[Suspect]:
+def duplicate_pictures(collection: Collection, dataset: Dataset) -> Iterator[Suspect]:
     ids = collection.ids
-    for record, other in near_duplicates(study.records, _SAME).tolist():
+    for record, other in near_duplicates(dataset.records, _SAME).tolist():
         if not ids[record] or ids[record] != ids[other]:
             shared = collection.pictures[record] == collection.pictures[other]
             reason = f"{'the same file' if shared else 'the same picture'} as row {collection.catalog.rows[other]}"

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag.fill.cases import Cases
-from museumtag.fill.sparse_rows import Rows, from_pairs
-from museumtag.fill.targets import Target
+from museumtag.fill.data.cases import Cases
+from museumtag.fill.data.lots import identifier_order
+from museumtag.fill.data.sparse_rows import Rows, from_pairs, look_up
+from museumtag.fill.data.targets import Target
+from museumtag.fill.sources.base import Features, Source, Task
 
 _EACH_SIDE = 5
 _REACH = 100  # rows
+_AROUND_VOTE, _NEXT_VOTE = 0.3, 0.1
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,41 @@ class Neighbours:
     below: Rows
     around: Rows  # the nearest few on both sides, weighted by distance
     closeness: np.ndarray  # [case, side]: 1 for the very next row, 0 for none
+
+
+class RowNeighbours(Source):
+    along = "row"
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(task)
+        self.found = find_neighbours(self.order(), task.target, task.dataset.lots.of, task.cases)
+
+    def order(self) -> np.ndarray:
+        return np.arange(self.task.dataset.records.placed)
+
+    def candidates(self) -> Rows:
+        return _AROUND_VOTE * self.found.around + _NEXT_VOTE * (self.found.above + self.found.below)
+
+    def features(self, candidates: np.ndarray) -> Features:
+        found = self.found
+        above, below = look_up(found.above, candidates), look_up(found.below, candidates)
+        features = {
+            "above": above * found.closeness[:, :1],
+            "below": below * found.closeness[:, 1:],
+            "on both sides": above * below,
+            "around": look_up(found.around, candidates),
+            "on either side": np.maximum(above, below),
+            "farther side": found.closeness.min(axis=1),
+            "nearer side": found.closeness.max(axis=1),
+        }
+        return {f"{name}, by {self.along}": each for name, each in features.items()}
+
+
+class IdentifierNeighbours(RowNeighbours):
+    along = "identifier"
+
+    def order(self) -> np.ndarray:
+        return identifier_order(self.task.dataset.records)
 
 
 def find_neighbours(order: np.ndarray, target: Target, lots: np.ndarray, cases: Cases) -> Neighbours:

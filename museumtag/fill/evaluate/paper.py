@@ -13,12 +13,20 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import read_values, words
 from museumtag.files import fingerprint
-from museumtag.fill.encoder import Frozen, Tuned, freeze_pictures, new_tail, run_tail, tuned_vectors, weights_of
-from museumtag.fill.parsenet import PAPER_SHAPE, ParseNet
-from museumtag.fill.records import CATALOGUED
-from museumtag.fill.sparse_rows import Rows, from_lists
-from museumtag.fill.study import Cells, Study
-from museumtag.fill.targets import Target
+from museumtag.fill.data.dataset import Cells, Dataset
+from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.data.sparse_rows import Rows, from_lists
+from museumtag.fill.data.targets import Target
+from museumtag.fill.parsenet.encoder import (
+    Frozen,
+    Tuned,
+    freeze_pictures,
+    new_tail,
+    run_tail,
+    tuned_vectors,
+    weights_of,
+)
+from museumtag.fill.parsenet.network import PAPER_SHAPE, ParseNet
 from museumtag.models.embedding import batched, embed_texts, unit
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
@@ -45,23 +53,23 @@ class _Attribute:
 
 @dataclass(frozen=True)
 class _Bench:
-    study: Study
+    dataset: Dataset
     schedule: Schedule
     machine: Machine
     work: Path | None
     least_examples: int
 
     def checkpoint(self, label: str) -> Path | None:
-        return self.work and self.work / fingerprint(self.study.key, self.schedule, label)
+        return self.work and self.work / fingerprint(self.dataset.key, self.schedule, label)
 
 
-def zero_shot_scores(study: Study, target: Target, pictures: np.ndarray) -> np.ndarray:
-    return np.asarray(pictures @ unit(embed_texts(study.backbone, target.values.spellings)).T)
+def zero_shot_scores(dataset: Dataset, target: Target, pictures: np.ndarray) -> np.ndarray:
+    return np.asarray(pictures @ unit(embed_texts(dataset.backbone, target.values.spellings)).T)
 
 
 def paper_scores(
     collection: Collection,
-    study: Study,
+    dataset: Dataset,
     cells: Cells,
     asked: dict[str, np.ndarray],
     epochs: int | None,
@@ -70,16 +78,16 @@ def paper_scores(
     work: Path | None,
 ) -> dict[str, dict[str, np.ndarray]]:
     """For each column and system, [asked record, value] scores."""
-    records, attributes = study.records, _attributes(study, cells)
+    records, attributes = dataset.records, _attributes(dataset, cells)
     # The paper's batch of 1,024 was for 210,000 records; a small collection would get a step or two an epoch.
     size = int(np.clip(len(records) // 50, 16, 1024))
     schedule = Schedule(
         epochs or (_EPOCHS if machine.is_gpu else 2), size, 1e-4, 0.1, betas=(0.9, 0.98), epsilon=1e-6, seed=seed
     )
-    bench = _Bench(study, schedule, machine, work, 0 if epochs else _EXAMPLES_ON_A_CPU)
-    targets = [target for target in study.targets if target.name in asked]
+    bench = _Bench(dataset, schedule, machine, work, 0 if epochs else _EXAMPLES_ON_A_CPU)
+    targets = [target for target in dataset.targets if target.name in asked]
     learned = records.pictured & np.any([target.known for target in targets], axis=0)
-    frozen = freeze_pictures(collection, study.backbone, learned, _TUNED_BLOCKS, seed)
+    frozen = freeze_pictures(collection, dataset.backbone, learned, _TUNED_BLOCKS, seed)
 
     tuned = [_tune_on_captions(bench, frozen, attributes, "CLIP-FC")]
     tuned += [
@@ -88,28 +96,28 @@ def paper_scores(
         )
         for target in targets
     ]
-    vectors = tuned_vectors(collection, study.backbone, tuned, frozen.blocks)
+    vectors = tuned_vectors(collection, dataset.backbone, tuned, frozen.blocks)
     scores = {}
     for place, target in enumerate(targets, 1):
         rows, context = asked[target.name], [each for each in attributes if each.name != target.name]
         encoders = {"C": records.pictures, "CFC": vectors[:, 0], "CFA": vectors[:, place]}
         found = {
-            f"CLIP{name}": zero_shot_scores(study, target, each[rows])
+            f"CLIP{name}": zero_shot_scores(dataset, target, each[rows])
             for name, each in zip(("", "-FC", "-FA"), encoders.values())
         }
-        found["CLIP-CTX"] = _with_context(study, target, context, rows)
+        found["CLIP-CTX"] = _with_context(dataset, target, context, rows)
         for name, pictures in encoders.items():
             found[f"MUZE-{name}"] = zero_shot_scores(
-                study, target, _parse(bench, target, context, pictures, rows, f"MUZE-{name}, {target.name}")
+                dataset, target, _parse(bench, target, context, pictures, rows, f"MUZE-{name}, {target.name}")
             )
         scores[target.name] = found
     return scores
 
 
-def _attributes(study: Study, cells: Cells) -> list[_Attribute]:
+def _attributes(dataset: Dataset, cells: Cells) -> list[_Attribute]:
     """The descriptive columns' values, and the first few keywords of free text."""
-    targets, attributes = {target.name: target for target in study.targets}, []
-    for name, role in study.records.roles.items():
+    targets, attributes = {target.name: target for target in dataset.targets}, []
+    for name, role in dataset.records.roles.items():
         if name in targets:
             attributes.append(_Attribute(name, targets[name].values.spellings, targets[name].labels))
         elif role in CATALOGUED:
@@ -125,20 +133,20 @@ def _attributes(study: Study, cells: Cells) -> list[_Attribute]:
     return attributes
 
 
-def _with_context(study: Study, target: Target, context: Sequence[_Attribute], records: np.ndarray) -> np.ndarray:
+def _with_context(dataset: Dataset, target: Target, context: Sequence[_Attribute], records: np.ndarray) -> np.ndarray:
     """[record, value]. Every value is worded anew for every record."""
     spellings, scores = target.values.spellings, []
     for some in batched(records.tolist(), max(1, _TEXTS_AT_ONCE // len(spellings))):
         others = [[value for attribute in context for value in attribute.of(record)] for record in some]
         texts = [", ".join([spelling, *values]) for values in others for spelling in spellings]
-        vectors = unit(embed_texts(study.backbone, texts)).reshape(len(some), len(spellings), -1)
-        scores.append(np.einsum("rvw,rw->rv", vectors, study.records.pictures[some]))
+        vectors = unit(embed_texts(dataset.backbone, texts)).reshape(len(some), len(spellings), -1)
+        scores.append(np.einsum("rvw,rw->rv", vectors, dataset.records.pictures[some]))
     return np.concatenate(scores)
 
 
 def _tune_on_captions(bench: _Bench, frozen: Frozen, attributes: Sequence[_Attribute], label: str) -> Tuned:
     """CLIP's contrastive loss between pictures and captions made of these attributes' values."""
-    backbone, ordered = bench.study.backbone, sorted(attributes, key=lambda attribute: attribute.name)
+    backbone, ordered = bench.dataset.backbone, sorted(attributes, key=lambda attribute: attribute.name)
     captions = [
         "; ".join(value for attribute in ordered for value in attribute.of(record)) for record in frozen.records
     ]
@@ -173,7 +181,7 @@ def _parse(
     bench: _Bench, target: Target, context: Sequence[_Attribute], pictures: np.ndarray, asked: np.ndarray, label: str
 ) -> np.ndarray:
     """Train parseNet as published for one attribute, and return its predicted embeddings for the asked records."""
-    backbone, device, context = bench.study.backbone, bench.machine.device, context[:_MOST_ATTRIBUTES]
+    backbone, device, context = bench.dataset.backbone, bench.machine.device, context[:_MOST_ATTRIBUTES]
     unknown, mask = embed_texts(backbone, ["unknown", "[MASK]"])
     names = torch.from_numpy(embed_texts(backbone, [*(each.name for each in context), target.name])).to(device)
     meanings = [embed_texts(backbone, each.values) for each in context]

@@ -13,8 +13,8 @@ from museumtag.catalog.dates import Period, calendar_periods, date_style, parse_
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term, Values, is_placeholder, read_values, value_key
 from museumtag.errors import MuseumtagError
-from museumtag.fill.records import CATALOGUED
-from museumtag.fill.sparse_rows import Rows, from_lists
+from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.data.sparse_rows import Rows, from_lists
 
 FEWEST_KNOWN = 10
 _CENTURY = 100

@@ -14,7 +14,7 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.dates import calendar_periods, parse_period
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import is_placeholder, value_key, words
-from museumtag.fill.sparse_rows import Rows, from_lists
+from museumtag.fill.data.sparse_rows import Rows, from_lists
 from museumtag.models.embedding import unit
 
 BUCKETS = 2**22

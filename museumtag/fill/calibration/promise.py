@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from museumtag.fill.opinions import Opinion
+from museumtag.fill.calibration.predictions import Prediction
 
 _CAUTION = 1.28  # standard errors: the promise should hold nine times in ten, not on average
 _FEWEST_WRITTEN = 60  # fewer count as this many, or a handful of blanks could never be filled
@@ -14,8 +14,8 @@ _LOT_CORRELATION = {True: 0.15, False: 0.02}
 
 
 @dataclass(frozen=True)
-class Answers:
-    """The best guess for each case of an opinion."""
+class Guesses:
+    """The best guess for each case of a prediction."""
 
     chosen: np.ndarray  # [case, k]: which candidates make up the answer
     right: np.ndarray  # for trials
@@ -30,25 +30,25 @@ class Verdict:
     checked: int  # the known cells that this rests on
 
 
-def choose_answers(opinion: Opinion, precision: float) -> Answers:
-    chances, target = opinion.chances, opinion.target
+def choose_guesses(prediction: Prediction, precision: float) -> Guesses:
+    chances, target = prediction.chances, prediction.target
     first = np.zeros(len(chances), int)
     if target.years:
         # The narrowest period that is safely within the promise, or else the likeliest.
-        years = np.where(chances >= (1 + precision) / 2, np.array(target.years)[opinion.candidates], np.inf)
+        years = np.where(chances >= (1 + precision) / 2, np.array(target.years)[prediction.candidates], np.inf)
         first = years.argmin(axis=1)
     chosen = np.arange(chances.shape[1]) == first[:, None]
     if target.holds_several and not target.years:
         chosen |= chances >= least_confidence(precision)
-    chosen &= opinion.candidates >= 0
-    right = (opinion.truth | ~chosen).all(axis=1) & chosen.any(axis=1)
+    chosen &= prediction.candidates >= 0
+    right = (prediction.truth | ~chosen).all(axis=1) & chosen.any(axis=1)
     raw = np.where(chosen, chances, 1).prod(axis=1) * chosen.any(axis=1)
     calibrated = np.column_stack([raw, chances])
-    for lone in np.unique(opinion.cases.lone):
-        some = opinion.cases.lone == lone
-        trials = some & opinion.cases.is_trial
+    for lone in np.unique(prediction.cases.lone):
+        some = prediction.cases.lone == lone
+        trials = some & prediction.cases.is_trial
         calibrated[some] = _recalibrated(calibrated[some], raw[trials], right[trials])
-    return Answers(chosen, right, calibrated[:, 0], calibrated[:, 1:])
+    return Guesses(chosen, right, calibrated[:, 0], calibrated[:, 1:])
 
 
 def least_confidence(precision: float) -> float:
@@ -57,19 +57,19 @@ def least_confidence(precision: float) -> float:
 
 
 def keep_promise(
-    opinion: Opinion, answers: Answers, eligible: np.ndarray, lots: np.ndarray, precision: float
+    prediction: Prediction, guesses: Guesses, eligible: np.ndarray, lots: np.ndarray, precision: float
 ) -> Verdict:
     """Blank lots and scattered blanks each get their own cut-off, so that the easy kind cannot hide the hard."""
-    cases, confidence = opinion.cases, answers.confidence
+    cases, confidence = prediction.cases, guesses.confidence
     sure = np.zeros(len(cases), bool)
     shares, weights = [], []
     for lone in np.unique(cases.lone):
         some = eligible & (cases.lone == lone)
         trials, blanks = some & cases.is_trial, some & ~cases.is_trial
-        evidence = confidence[trials], answers.right[trials], lots[cases.record[trials]]
+        evidence = confidence[trials], guesses.right[trials], lots[cases.record[trials]]
         sure |= some & (confidence >= _cut_off(confidence[blanks], *evidence, precision, _LOT_CORRELATION[bool(lone)]))
         if (sure & blanks).any():
-            shares.append(answers.right[sure & trials].mean())
+            shares.append(guesses.right[sure & trials].mean())
             weights.append((sure & blanks).sum())
     checked = len(np.unique(cases.record[sure & cases.is_trial]))
     return Verdict(sure, float(np.average(shares, weights=weights)) if shares else None, checked)

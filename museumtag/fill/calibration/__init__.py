@@ -1,0 +1,1 @@
+"""From evidence to probabilities, and from probabilities to the cells that something vouches for."""

@@ -1,0 +1,1 @@
+"""MUZE's parseNet: the network, what it reads and writes, and an ensemble that can be tried fairly."""

@@ -1,0 +1,1 @@
+"""The sources of evidence, one to a file. `evidence.SOURCES` lists those in use."""

@@ -1,0 +1,53 @@
+"""What a source of evidence is, and what it is given."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from museumtag.fill.data.cases import Cases
+from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.similarity import Resemblance
+from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.data.targets import Target
+from museumtag.fill.parsenet.ensemble import Ensemble
+from museumtag.models.machine import Machine
+
+SHORTLIST = 10  # values that are weighed for each case
+CASES_AT_ONCE = 2048
+Features = dict[str, np.ndarray]  # by name: [case, candidate], or [case] where it is the same for every candidate
+
+
+@dataclass(frozen=True)
+class Task:
+    """One column's cases, with what several sources need."""
+
+    dataset: Dataset
+    target: Target
+    cases: Cases
+    alike: Resemblance
+    ensemble: Ensemble | None
+    machine: Machine
+
+
+class Source(ABC):
+    """One kind of evidence about a column. For a trial it must not use the trial's own cell, or what the case hides."""
+
+    # The weight from which each named feature starts in the stacker. The others start from 0.
+    priors: ClassVar[dict[str, float]] = {}
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+
+    def candidates(self) -> Rows | None:
+        """[case, value]: votes for the shortlist. 1 is a sure vote from a source that is usually right."""
+        return None
+
+    @abstractmethod
+    def features(self, candidates: np.ndarray) -> Features:
+        """What it says of the shortlist [case, candidate], in numbers of about the size of 1."""
+
+    def untried(self, candidates: np.ndarray) -> np.ndarray | float:
+        """[case, candidate]: the chance that this source alone gives each, for blanks that no trial is like."""
+        return 0
