@@ -14,7 +14,8 @@ let unfolded = matchMedia("(min-width: 901px) and (min-height: 600px)").matches;
 
 export function showFilters() {
   for (const [name, listed] of Object.entries(list.choices)) {
-    const options = listed.map(([value, count]) => el("option", { value }, `${value} (${number(count)})`));
+    const title = value => (name === "stage" ? DATA.stages[value] : value);
+    const options = listed.map(([value, count]) => el("option", { value }, `${title(value)} (${number(count)})`));
     fill(fields[name], el("option", { value: "" }, "All"), options);
   }
   // Tags and boxes have no columns.

@@ -8,7 +8,7 @@ import { save } from "./saving.js";
 import { focus, screen, show, travel } from "./screen.js";
 import { ask } from "./server.js";
 import { say } from "./status.js";
-import { arrows, button, byId, clamp, isChosen, isOpen, marked, stateBadge, valueOf } from "./widgets.js";
+import { button, byId, clamp, isChosen, isOpen, marked, stateBadge, valueOf } from "./widgets.js";
 
 const PER_PAGE = 200;
 
@@ -45,7 +45,11 @@ function decide(choices) {
   show();
 }
 
-const toObject = key => visit(() => ({ ...(place.before?.view === "object" ? place.before : here()), view: "object", key }));
+/** Back in the list that she came from, if that holds all of these. */
+function toObject(key) {
+  const cameFromList = place.before?.view === "object" && !place.before.filters.search && !place.filters.search;
+  visit(() => ({ ...(cameFromList ? place.before : here()), view: "object", key }));
+}
 
 function gridView(page) {
   const { start, items } = page;
@@ -95,8 +99,16 @@ function gridView(page) {
       button("accept", [`${verb(ticked, "accepted") || "Accept"} ${ticked.length}`, accept && refused.length > 0 && `, reject ${refused.length}`], accept, { key: "Enter", style: "primary" }),
       button("reject", `${verb(unticked, "rejected") || "Reject"} ${unticked.length} unticked`, keys.x, { key: "X" }),
       button("tick", unticked.length ? "Tick all" : "Tick none", keys.t, { key: "T" })),
-    el("div.pager", `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`, arrows("page or value", keys.p, keys.n)));
-  const onClick = at => () => !isEcho() && (isTickable(items[at]) ? toggle(at) : toObject(items[at].key));
+    el("div.pager",
+      `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`,
+      button("previous", "Previous", keys.p, { key: "P" }),
+      button("next", "Next", keys.n, { key: "N", style: keys.t ? "" : "primary" })),
+    el("p.hint.small.soft", "Leave ticked only those that are right. Click a name to look closely, or to correct it."));
+  const onClick = at => ({ target }) => {
+    if (isEcho()) return;
+    if (isTickable(items[at]) && !target.matches(".name")) toggle(at);
+    else toObject(items[at].key);
+  };
   const tiles = el("div.scrolls", { id: "tiles" }, items.map((item, at) => tile(item, page.pictures[at], at === cursor, onClick(at))));
   return { name: `grid ${items[0].item}`, nodes: el("div.grid", head, tiles), keys };
 }

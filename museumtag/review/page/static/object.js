@@ -12,7 +12,7 @@ import { add, save } from "./saving.js";
 import { show, travel } from "./screen.js";
 import { siblingRow, suggestion } from "./suggestion.js";
 import { loadTerms } from "./terms.js";
-import { arrows, boxOf, button, byId, clamp, isChosen, isOpen, standing, valueOf } from "./widgets.js";
+import { boxOf, button, byId, clamp, isChosen, isOpen, standing, valueOf } from "./widgets.js";
 
 const NEW_BOX = [0.35, 0.35, 0.3, 0.3];
 
@@ -25,7 +25,8 @@ export async function openObject() {
 }
 
 function present(item, viewed = 0) {
-  place.key = item?.key ?? "end";
+  if (place.view !== "object") return; // she left while this move waited its turn
+  place.key = itemAt(list.items[list.at])?.key ?? "end";
   show(item ? () => objectView(item, viewed) : () => ending(() => move(-1)));
   byId("view").querySelector(".suggestion .actions")?.scrollIntoView({ block: "nearest" });
   fetchAhead();
@@ -130,6 +131,8 @@ function stage(item, viewed, keys, mouse) {
   return el("section.stage.scrolls", el("div.evidence", mount, record(item)), lookalikes(item));
 }
 
+const arrow = (name, sign, action) => Object.assign(button(name, sign, !draft && action), { ariaLabel: name });
+
 function panel(item, others, keys, turnTo) {
   const { card } = item;
   const rows = card.items.map(other => siblingRow(other, other === item, !draft && (() => turnTo(other))));
@@ -137,7 +140,8 @@ function panel(item, others, keys, turnTo) {
     el("div.spread",
       el("p.name", { dir: "auto" }, card.name),
       el("div.pager", `${number(list.at + 1)} of ${number(list.items.length)}`,
-        arrows("suggestion", !draft && list.at > 0 && keys.ArrowLeft, !draft && keys.ArrowRight))),
+        arrow("Previous", "←", list.at > 0 && keys.ArrowLeft),
+        arrow("Next", "→", keys.ArrowRight))),
     card.title && el("h3", { dir: "auto", title: card.title }, card.title),
     suggestion(item, others, keys),
     rows.length > 1 && el("div.blanks", el("h4", `All ${rows.length} for this ${item.column ? "object" : "picture"}`), rows),

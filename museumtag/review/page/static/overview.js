@@ -2,7 +2,7 @@
 
 import { deliberate } from "./gestures.js";
 import { go, visit } from "./navigation.js";
-import { place } from "./place.js";
+import { place, ticks } from "./place.js";
 import { allSaved } from "./saving.js";
 import { show, travel } from "./screen.js";
 import { ask, run } from "./server.js";
@@ -21,8 +21,11 @@ export const takeInAnswers = deliberate(() => travel(async () => {
   say("Taking in your answers and filling the catalogue again…");
   await allSaved();
   run.edition = (await ask("answers", {}, {})).edition;
-  await go({});
-  say("Your answers were taken in.");
+  ticks.clear();
+  const { stages, bought } = await ask("overview");
+  const asksMore = stages.some(({ name, counts }) => name === "questions" && toReview(counts));
+  await go(asksMore ? { view: "object", filters: { stage: "questions", state: "unreviewed" } } : {});
+  say(`${bought ? effectOf(bought) : "Your answers were taken in"}. ${asksMore ? "Here are the next questions." : "No questions are left."}`, "good");
 }));
 
 /** Once all of them are decided, it shows her decisions instead of an empty list. */
@@ -74,11 +77,16 @@ function columnRow(stage, view, { column, counts, values, more }) {
     el("div.chips", values.map(chip), more > 0 && button(`${stage} ${column} more`, `${number(more)} more`, open("grid", { stage, column }, true), { style: "link" })));
 }
 
-function boughtNote({ answers, columns }) {
+function effectOf({ answers, columns }) {
   const gain = columns.reduce((total, { before, after }) => total + after - before, 0);
   const effect = gain > 0 ? `filled ${number(gain)} more` : gain < 0 ? `took back ${number(-gain)} doubtful` : "filled no further";
+  return `${plural(answers, "answer")} ${effect} ${Math.abs(gain) === 1 ? "cell" : "cells"}`;
+}
+
+function boughtNote(bought) {
+  const { columns } = bought;
   return el("section.bought",
-    el("h2", `${plural(answers, "answer")} ${effect} ${Math.abs(gain) === 1 ? "cell" : "cells"}`),
+    el("h2", effectOf(bought)),
     columns.length > 0 && el("table",
       el("thead", el("tr", el("th", "Cells that museumtag wrote"), el("th.number", "Before"), el("th.number", "Now"))),
       el("tbody", columns.map(({ column, before, after }) =>

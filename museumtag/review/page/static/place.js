@@ -1,8 +1,8 @@
 // Where she is in the review. The tab keeps it over a reload, and the run folder over a restart.
 
-import { ask } from "./server.js";
+import { ask, run } from "./server.js";
+import { busy } from "./status.js";
 
-const SAVE_AFTER = 250; // ms without a move
 const STORED = `museumtag ${location.pathname}`;
 
 /**
@@ -15,7 +15,8 @@ const STORED = `museumtag ${location.pathname}`;
  */
 export const START = { view: "overview", filters: {}, since: null, key: null, before: null };
 
-const stored = JSON.parse(sessionStorage.getItem(STORED)) ?? DATA.place;
+// A place belongs to one edition of the run. After the job has run again, she starts at the overview.
+const stored = [JSON.parse(sessionStorage.getItem(STORED)), DATA.place].find(kept => kept?.edition === run.edition) ?? {};
 export const place = { ...START, ...stored.place };
 /** By key, the tiles that she has ticked or unticked and not yet decided. */
 export const ticks = new Map(stored.ticks);
@@ -30,11 +31,13 @@ export const here = () => ({ ...place });
 export const bookmark = () => ({ ...place, before: null });
 export const scope = () => ({ stage: place.filters.stage ?? "", column: place.filters.column ?? "" });
 
-let timer;
+let sent = Promise.resolve();
+let newest;
+
 export function remember() {
-  const lasting = { place, ticks: [...ticks] };
+  const lasting = { edition: run.edition, place, ticks: [...ticks] };
   sessionStorage.setItem(STORED, JSON.stringify({ ...lasting, undoable }));
-  clearTimeout(timer);
+  newest = lasting;
   // Losing her place is no reason to interrupt her: a decision that cannot be saved will say what is wrong.
-  timer = setTimeout(() => ask("place", {}, lasting).catch(() => {}), SAVE_AFTER);
+  sent = busy(sent.then(() => lasting === newest && ask("place", {}, lasting)).catch(() => {}));
 }

@@ -30,11 +30,6 @@ export function button(name, label, action, { key, style = "" } = {}) {
   return el(`button.${style}`, attributes, label, key && [" ", el("kbd", key)]);
 }
 
-export function arrows(noun, back, forth) {
-  return [["Previous", "←", back], ["Next", "→", forth]].map(([name, sign, action]) =>
-    Object.assign(button(name, sign, action), { ariaLabel: `${name} ${noun}` }));
-}
-
 export function track(counts) {
   const states = Object.keys(TONES).filter(state => counts[state]);
   return el("div.track", states.map(state => el(`i.${TONES[state]}`, { style: `width: ${(100 * counts[state]) / sum(counts)}%` })));
