@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,15 +18,15 @@ from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
 from museumtag.images.picture import Picture
-from museumtag.models.backbone import Backbone, Fit
+from museumtag.models.backbone import Fit
 from museumtag.models.embedding import Embedded, embed_pictures
+from museumtag.models.keys import code_key
 from museumtag.models.machine import Machine
 from museumtag.models.tower import Block
 from museumtag.models.weights import locate
 
 GRID = 12  # patches along each side: 168 pixels, which costs half as much as the usual 224
 _MEAN, _STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-_ARITHMETIC = 1  # raise this when a change alters the embeddings
 
 
 class Dinov2:
@@ -44,11 +44,13 @@ class Dinov2:
         except (OSError, ValueError, KeyError) as error:
             raise self._damaged() from error
         self.batch_size = 256 if machine.is_gpu else max(1, 600 // grid**2)
-        self.key = fingerprint("dinov2", self.revision, grid, machine.dtype, _ARITHMETIC)
+        self.key = fingerprint(
+            "dinov2", self.revision, grid, machine.dtype, code_key("models/dinov2.py", "models/tower.py")
+        )
 
     def embed(self, pictures: Sequence[Picture]) -> Embedded:
         """Cached. Each row is the class token and then the mean patch, neither of unit length."""
-        return embed_pictures(cast(Backbone, self), pictures)
+        return embed_pictures(self, pictures)
 
     def pixels(self, image: Image.Image, fit: Fit | None = None) -> np.ndarray:
         return np.asarray(image.resize((self.side, self.side), Image.Resampling.BICUBIC))
