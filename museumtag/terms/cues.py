@@ -13,10 +13,12 @@ from museumtag.catalog.values.spelling import ENTITY
 
 _REACH = 120  # characters
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[,:(\[]|(?<= )[-–—](?= )")
-_STOP = re.compile(r"[;|\n]|([^\W\d_]*)[.!?][\"'”’)]*\s")
-_ABBREVIATIONS = frozenset(
-    "dat sign bez geb gest gegr reg regd inv kat cat ref num nos vgl orig mrs rev est estd fec pinx fig neg wvz".split()  # noqa: SIM905
+_STOP = re.compile(r"[;|\n]|(?<![^\W\d_])([^\W\d_]*)[.!?][\"'”’)]*\s")
+_SHORTENED = (
+    "dat sign bez geb gest gegr reg regd inv kat cat ref num nos vgl orig mrs rev est estd fec pinx fig neg wvz "
+    "lit abb taf bzw evtl vermutl sog ehem hrsg prof kgl gebr jhd jhs chr cent hlg fam"
 )
+_ABBREVIATIONS = frozenset(_SHORTENED.split())
 
 
 class Cue(NamedTuple):
@@ -46,9 +48,19 @@ def sentence_start(text: str, position: int, earliest: int = 0) -> int:
     """Where the sentence around a position starts. Initials and abbreviations end none."""
     start = max(earliest, position - _REACH)
     for stop in _STOP.finditer(text, start, position):
-        if not stop[1] or (len(stop[1]) > 2 and stop[1] not in _ABBREVIATIONS):
+        if _ends_a_sentence(stop):
             start = stop.end()
     return start
+
+
+def sentence_end(text: str, position: int) -> int:
+    stops = _STOP.finditer(text, position, position + _REACH)
+    return next((stop.end() for stop in stops if _ends_a_sentence(stop)), position + _REACH)
+
+
+def _ends_a_sentence(stop: re.Match[str]) -> bool:
+    word = stop[1]
+    return not word or (len(word) > 2 and word not in _ABBREVIATIONS and not word.endswith("nr"))
 
 
 @lru_cache(maxsize=1 << 14)

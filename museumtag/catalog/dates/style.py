@@ -41,7 +41,7 @@ _NOT_PLAIN = {
     Kind.HIJRI,
     Kind.UNRELATED,
 }
-QUALIFIERS = (Kind.BEFORE, Kind.AFTER, Kind.ABOUT)
+QUALIFIERS = (Kind.BEFORE, Kind.AFTER, Kind.ABOUT, Kind.DOUBT)
 _ENOUGH_TO_JUDGE = 3000  # distinct cells
 
 
@@ -94,7 +94,7 @@ def date_style(cells: Iterable[str]) -> DateStyle:
 
 
 def qualifier_patterns(cells: Iterable[str], style: DateStyle) -> dict[Kind, str]:
-    """How the column says circa, before and after, where it does: `c.{}`, `{} (before)`."""
+    """How the column says circa, perhaps, before and after, where it does: `c.{}`, `{} (before)`."""
     used: defaultdict[Kind, Counter[str]] = defaultdict(Counter)
     for cell, count in Counter(cells).most_common(_ENOUGH_TO_JUDGE):
         said = [token for token in tokenise(cell) if token.kind not in (Kind.FILLER, Kind.OPEN, Kind.CLOSE)]

@@ -25,9 +25,10 @@ _BORN = re.compile(rf"(?:\b(?:born|b\.|geb\.|geboren|nee?|nat[oa])|\*)[^\d()]{{0
 _DIED = re.compile(rf"(?:\b(?:died|d\.|gest\.|gestorben|mort[eoa]?)|†|\? ?[-–])[^\d()]{{0,20}}{_YEAR}")
 _UNSURE = re.compile(r"\b(?:activ\w*|acti\w?f|fl|flourished|tatig|werkzaam|attivo|exh\w*|c|ca|um)\b")
 _MAY_OUTLIVE = re.compile(
-    r"design|entw[ue]rf|ontwerp|posthum|postum|re(?:print|strike|issu|produ)|\b(?:cast|printed|published|edition|copy)\b|"
-    r"guss|druck|abzug|kopie|fonte|tirage"
+    r"designe[dr]|entw[ue]rf|ontwerp|posthum|postum|re(?:print|strike|issu|produ)|\b(?:cast|printed|published|edition|copy|coins?|medals?)\b|"
+    r"guss|druck|abzug|kopie|fonte|tirage|munze|medaille"
 )
+_MAKER_IN_TEXT = re.compile(r"\bby [^\d(),;]{3,40}(\(\d{4} ?[-–] ?\d{4}\))")
 _BIRTH_HEADERS = {"birth", "born", "begin", "geburtsjahr", "geburtsdatum", "naissance", "geboortejaar"}
 _DEATH_HEADERS = {"death", "died", "end", "todesjahr", "sterbejahr", "sterbedatum", "deces", "sterfjaar"}
 _NOT_A_PERSON = re.compile("cultu|kultu|nationalit|school|schule|ruler|url|uri|ulan|wikidata|id$")
@@ -91,7 +92,7 @@ class Limits:
 
     @cached_property
     def _lives_hold(self) -> bool:
-        return bool(self._makers) and self._holds(lambda record, period: bool(self._outside_life(record, period)))
+        return self._holds(lambda record, period: bool(self._outside_life(record, period)))
 
     def _holds(self, is_broken: Callable[[int, Period], bool]) -> bool:
         broken = [is_broken(record, period) for record, period in enumerate(self._dates) if period]
@@ -105,6 +106,9 @@ class Limits:
         deaths = [_one_year(cells[name][record]) for name in self._deaths]
         if any(births + deaths):
             lives.append((next(iter(births), None), next(iter(deaths), None)))
+        prose = [column[record] for name, column in cells.items() if roles.get(name) is Role.TEXT]
+        if not lives and not any(said):
+            lives = [life for cell in prose for years in _made_by(cell) for life in _lives(years)]
         if not lives:
             return ""
         if all(born and period.end < born + _CHILDHOOD for born, _ in lives):
@@ -123,6 +127,13 @@ class Limits:
 
 def _is_after(period: Period, year: int | None) -> bool:
     return year is not None and period.start > year + _GRACE
+
+
+def _made_by(cell: str) -> list[str]:
+    """The bracketed years in `by Anna Holm (1840-1917)`, unless she only gave or owned it."""
+    makers = _MAKER_IN_TEXT.finditer(cell) if "by " in cell else ()
+    leads = ((cues_in(plain(cell[max(found.start() - 20, 0) : found.start() + 2])), found[1]) for found in makers)
+    return [years for cues, years in leads if all(cue.sense != "history" for cue in cues)]
 
 
 def _one_year(cell: str) -> int | None:

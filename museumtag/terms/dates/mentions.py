@@ -14,6 +14,7 @@ from museumtag.catalog.dates import Period, parse_period
 from museumtag.catalog.dates.numerals import CENTURY_WORDS, MONTH_NAME
 from museumtag.catalog.dates.style import QUALIFIERS
 from museumtag.catalog.dates.tokens import Kind, tokenise, unaccented, wording_of
+from museumtag.catalog.values.spelling import HEDGES
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,7 +22,7 @@ class Mention:
     start: int
     end: int
     period: Period
-    qualifier: Kind | None = None  # about, before or after
+    qualifier: Kind | None = None  # about, perhaps, before or after
     is_bare: bool = False  # digits alone, which could as well count something
 
 
@@ -37,7 +38,7 @@ _ERA = (
 _YEAR = r"(?:1\d{3}|20\d\d)"
 _DECADE = rf"(?:['’]?s|er(?:[ -]jahren?)?|年代|年){_ENDS}"
 _DASH = r" ?[-‐‑–—/~] ?"
-_TO = rf"(?:{_DASH}|-? (?:to|or|bis|oder|a|au|ou|tot|of|al|o) )"
+_TO = rf"(?:{_DASH}|-? (?:to|or|bis|zum|oder|a|au|ou|tot|of|al|o) )"
 _AND = " (?:and|und|et|en|y|e) "
 _LINK = r"(?:(?:of|the|du|de|des|der|van|del|dell'|il|la) ){0,2}"
 _THIRD = rf"(?:{_words(Kind.THIRD)}|meta|(?:fruh|spat)e[nm]|vroeg|eind)\.?"
@@ -54,13 +55,15 @@ _ABOUT = (
 _OPEN_ENDED = r"(?:before|after|pre|post|vor|nach|avant|apres|voor|na|antes de|despues de|prima del|dopo il|ante)"
 _BETWEEN = "(?:between|zwischen|entre|tussen|tra il) "
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_SHORT_DECADE = r"(?<!\d)([2-9]0)er[ -]jahren?(?: (?:des )?(\d\d)\. ?j(?:ahrhunderts?|hd?t?s?\b\.?))?"
 
 _ANCHOR = regex.compile(
     rf"(?<!\d)(?:(?P<day>\d\d?([./-])\d\d?\2{_YEAR}|{_YEAR}-[01]\d-[0-3]\d)(?![.-]?\d)"
     rf"|(?P<era>(?:\d\d?,000|\d{{1,5}}) ?{_ERA})"
     rf"|(?P<year>{_YEAR})(?!\d)(?:{_DECADE})?"
+    rf"|(?P<decade>{_SHORT_DECADE})"
     rf"|(?P<short>[12]?\d(?:st|nd|rd|th) ?c|[12]\de s(?=\.)){_ENDS}(?!\. ?\d{{4}})\.?)"
-    rf"|(?P<century>{_CENTURY})"
+    rf"|(?P<century>{_CENTURY})|\b(?:annees|jaren|anni|anos) ['’]?[2-9]0\b"
     rf"|\b(?:{_ROMAN_CENTURY}|c[12]\dth|a\.?d\.? ?\d{{1,3}}|(?:due|tre|quattro|cinque|sei|sette|otto|nove)cento)\b"
 )
 _MAY_HOLD_A_DATE = regex.compile(r"\d|cent|siecle|jahrh|eeuw|siglo|sec|s\. ?[ivx]|世")
@@ -68,12 +71,14 @@ _MAY_HOLD_A_DATE = regex.compile(r"\d|cent|siecle|jahrh|eeuw|siglo|sec|s\. ?[ivx
 _ITS_NUMBER = regex.compile(rf"(?r){_STARTS}(?:{_NTH}(?:{_TO}|{_AND}){_PART}?)?{_NTH}[ -]?")
 _FIRST_OF_RANGE = regex.compile(rf"(?r){_STARTS}\d{{1,5}}{_TO}")
 _LEADING = regex.compile(
-    rf"(?r){_STARTS}(?:{_BETWEEN}|(?:{_ABOUT}|{_OPEN_ENDED})[.-]? ?)?{_PART}?(?:(?:annees|jaren|anni|decada de) )?"
+    rf"(?r){_STARTS}(?:(?:{unaccented(HEDGES)}) )?"
+    rf"(?:{_BETWEEN}|(?:{_ABOUT}|{_OPEN_ENDED})[.-]? ?)?{_PART}?(?:(?:annees|jaren|anni|decada de) )?"
     rf"(?:(?:{_DAY} (?:de )?)?(?:{MONTH_NAME})\.?(?: {_DAY})?,? (?:de )?)?"
 )
 _SHORT_END = regex.compile(rf"{_DASH}\d\d?(?!\d|\.\d)(?:{_DECADE})?(?![a-z]|\. ?[a-z]+ ?\.? ?\d)")
 _TRAILING = regex.compile(
     rf"(?:{_TO}\d{{1,3}}\b(?<=a\.?d.{{3,12}}))?(?: ?{_ERA})?(?: or (?:earlier|later)| (?:circa|ca\.)(?! ?\d)|頃)?"
+    r"(?: ?\(\?\)| \?)?"
 )
 _JOINS = regex.compile(rf"\.?{_TO}")
 _JOINS_AFTER_BETWEEN = regex.compile(rf"{_AND}(?:il )?")
@@ -83,13 +88,17 @@ _CODE_BEFORE = regex.compile(r"(?r)(?:[a-z_]|\d[./,:-]|\b[a-z]{1,3}[/-]|[#№£$
 _CODE_AFTER = regex.compile(r"[a-z_%°]|[./,:-]\d|[./-][a-z]\b(?!\.)| ?[x×] ?\d| ?[£$€]")
 _LONGEST_SHORT_RANGE = 60  # years: `1985/23` is a number, and not 1985 to 2023
 _LONGEST_WITH_A_SLASH = 20
+# What running text has and a cell would not. A decade without a century is one of the twentieth.
 _FORMS = [
     (regex.compile(inflected), plain)
     for inflected, plain in (
-        (r"eeuwse?", "eeuw"),
+        (_SHORT_DECADE, lambda found: f"{int(found[2] or 20) - 1}{found[1]}er"),
+        (r"(?:annees|jaren|anni|anos) ['’]?([2-9]0)\b", r"19\1s"),
+        (r"-?eeuwse?", " eeuw"),
         (r"(fruh|spat)e[nm]", r"\1"),
         (r"\beind\b", "einde"),
         ("er-j", "er j"),
+        (" zum ", " bis "),
     )
 ]
 
@@ -100,8 +109,11 @@ def find_dates(text: str) -> list[Mention]:
         return []
     found: list[Mention] = []
     for start, end in _spans(text):
-        if found and _are_one_range(text, found[-1], start) and (whole := _mention(text, found[-1].start, end)):
+        is_range = bool(found) and _are_one_range(text, found[-1], start)
+        if is_range and (whole := _mention(text, found[-1].start, end)):
             found[-1] = whole
+        elif is_range and start - found[-1].end == 1:
+            found.pop()  # `1984-1936` is a number or a slip
         elif mention := _mention(text, start, end):
             found.append(mention)
     return found
@@ -163,6 +175,6 @@ def _read(words: str) -> tuple[Period, Kind | None, bool] | None:
 
 @lru_cache(maxsize=1 << 16)
 def qualifier_of(date: str) -> Kind | None:
-    """Whether a date says before, after or about."""
+    """Whether a date says before, after, about or perhaps."""
     kinds = {token.kind for token in tokenise(date)}
     return next((kind for kind in QUALIFIERS if kind in kinds), None)

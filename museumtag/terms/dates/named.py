@@ -55,8 +55,8 @@ def _one_period(key: str) -> Period | None:
     return whole and share(whole.start, whole.years, _THIRDS[part], 3)
 
 
-def find_named(cell: str, text: str) -> list[Mention]:
-    """The named periods in a cell, given with its plain text."""
+def find_named(text: str) -> list[Mention]:
+    """The named periods in a plain text."""
     if _first_words().isdisjoint(_WORD.findall(text)):
         return []
     words = list(_WORD.finditer(text))

@@ -8,19 +8,16 @@ from statistics import quantiles
 
 from museumtag.catalog.dates import Period, date_style, parse_period
 from museumtag.catalog.headers import topics
-from museumtag.catalog.values import is_placeholder, read_values, value_key
+from museumtag.catalog.values import read_values, value_key
 from museumtag.terms.cues import plain
 from museumtag.terms.dates.evidence import FROM_COLUMN, Dated, Evidence, column_periods
 from museumtag.terms.dates.named import named_period
-from museumtag.terms.dates.senses import NAMED, STATED, gap
+from museumtag.terms.dates.senses import NAMED_PERIOD, STATED_DATE, gap
 from museumtag.terms.phrases import Phrases
 from museumtag.terms.reading import one_for_each_value
 from museumtag.terms.statements import Statement, Wanted
 
-_NEARLY_ALL = 0.9
 _MOSTLY = 0.7
-_SHORTEST_PERIOD = 10  # years
-_ENOUGH_CELLS = 10
 _ENOUGH_TO_LEARN = 8  # dated rows of one value
 _INSIDE = 0.8  # share of a date's years that must lie in a period
 _NAME_STRENGTH = 0.7
@@ -34,18 +31,6 @@ def names_periods(wanted: Wanted) -> bool:
     counts = Counter(cell for cell in wanted.cells[wanted.name] if cell).most_common(50)
     named = sum(count for cell, count in counts if named_period(cell))
     return named > _MOSTLY * sum(count for _, count in counts)
-
-
-def holds_only_periods(cells: Sequence[str]) -> bool:
-    """Whether a date column keeps to a few long periods, so that a year would be out of place in it."""
-    counts = Counter(cell for cell in cells if cell and not is_placeholder(cell))
-    periods = column_periods(list(counts))
-    long = sum(
-        count
-        for cell, count in counts.items()
-        if not (period := periods[cell]) or (period.years >= _SHORTEST_PERIOD and (count > 1 or period.years == 100))
-    )
-    return counts.total() >= _ENOUGH_CELLS and long >= _NEARLY_ALL * counts.total()
 
 
 class PeriodReader:
@@ -79,7 +64,7 @@ class PeriodReader:
             text = plain(cell := self._wanted.cells[name][record])
             for start, end, value in self._names.find(text):
                 if not _STYLE.match(text, end):
-                    found.append(Statement(value, NAMED, _NAME_STRENGTH, name, cell[start:end]))
+                    found.append(Statement(value, NAMED_PERIOD, _NAME_STRENGTH, name, cell[start:end]))
         return one_for_each_value(found)
 
     def agrees(self, value: str, cell: str) -> bool:
@@ -104,7 +89,7 @@ class PeriodReader:
         years = defaultdict(list)
         for record, values in enumerate(held):
             if unknown.intersection(values):
-                sure = [dated.period for dated in self._evidence.of(record) if dated.kind in (STATED, FROM_COLUMN)]
+                sure = [dated.period for dated in self._evidence.of(record) if dated.kind in (STATED_DATE, FROM_COLUMN)]
                 for value in unknown.intersection(values) if sure else ():
                     years[value].append(sure[0])
         return {
@@ -117,7 +102,7 @@ class PeriodReader:
         }
 
     def _value(self, dated: Dated) -> str:
-        return self._holding(dated.period, dated.kind == NAMED)
+        return self._holding(dated.period, dated.kind == NAMED_PERIOD)
 
     def _value_holding(self, period: Period, is_named: bool) -> str:
         """The value that the column most often uses for such a date."""

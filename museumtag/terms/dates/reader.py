@@ -1,22 +1,27 @@
 """Reading a date column's values from the rest of each record, in the column's own style and level of detail."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
 from museumtag.catalog.dates import Period, date_style, parse_period
-from museumtag.catalog.dates.style import qualifier_patterns
-from museumtag.catalog.dates.tokens import Kind
+from museumtag.catalog.dates.style import QUALIFIERS, qualifier_patterns
+from museumtag.catalog.dates.tokens import Kind, tokenise
 from museumtag.catalog.values import value_key
-from museumtag.terms.dates.evidence import Dated, Evidence, column_periods, fits
+from museumtag.terms.dates.evidence import Dated, Evidence, column_periods, fits, holds_only_periods
 from museumtag.terms.dates.mentions import qualifier_of
 from museumtag.terms.dates.named import named_period
-from museumtag.terms.dates.periods import PeriodReader, holds_only_periods
-from museumtag.terms.dates.senses import NAMED
+from museumtag.terms.dates.periods import PeriodReader
+from museumtag.terms.dates.senses import NAMED_PERIOD
 from museumtag.terms.reading import one_for_each_value
 from museumtag.terms.statements import Statement, Wanted
 
 _ENOUGH = 20  # known cells, to be sure that a column holds nothing but years
+# Words in the case that their sentence needed, which a cell would not have.
+_INFLECTED = re.compile(
+    r"(?i)\b(?:erste|zweite|dritte|letzte|frühe|späte|jahre)[nm]\b|(?<!des \d\d\. )jahrhunderts|eeuwse"
+)
 _SLACK: dict[Kind | None, tuple[int, int]] = {
     Kind.ABOUT: (5, 5),
     Kind.BEFORE: (1000, 0),
@@ -71,7 +76,7 @@ class DateReader:
         return self._periods[text] if text in self._periods else parse_period(text) or named_period(text)
 
     def _value(self, dated: Dated) -> str:
-        if dated.kind == NAMED or named_period(dated.quote):
+        if dated.kind == NAMED_PERIOD or named_period(dated.quote):
             return self._house_names.get(dated.period) or self._spell(dated.period, None, "")
         return self._spell(dated.period, dated.qualifier, dated.quote)
 
@@ -88,4 +93,7 @@ class DateReader:
             if parse_period(text) == period:
                 return text
         # The column shows no way to say it, so the text's own words are kept.
-        return quote.strip() if parse_period(quote) == period else self._style.spell(period)
+        if parse_period(quote) != period or (_INFLECTED.search(quote) and not qualifier):
+            return self._style.spell(period)
+        opens_with_qualifier = tokenise(quote)[0].kind in QUALIFIERS
+        return quote[0].lower() + quote[1:] if opens_with_qualifier else quote
