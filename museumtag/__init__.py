@@ -9,12 +9,15 @@ collection.fill(columns=["Material"]).save("out")
 from typing import TYPE_CHECKING, Any
 
 from museumtag.errors import MuseumtagError
+from museumtag.threads import rest_idle_threads
 
 if TYPE_CHECKING:
     from museumtag.api.opening import open
 
 __version__ = "0.1.0"
 __all__ = ["MuseumtagError", "open"]
+
+rest_idle_threads()
 
 
 def __getattr__(name: str) -> Any:

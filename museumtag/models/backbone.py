@@ -24,6 +24,8 @@ _WEIGHTS_FILE = "open_clip_model.safetensors"
 
 
 class Backbone:
+    tower_class = PictureTower
+
     def __init__(self, name: str, machine: Machine) -> None:
         self.machine = machine
         self.weights = locate(name)
@@ -76,7 +78,7 @@ class Backbone:
     def new_tower(self) -> PictureTower:
         """A float32 picture tower of the caller's own, on the device, with every parameter frozen."""
         visual = self._load("visual")
-        tower = PictureTower(visual, self.preprocessing["mean"], self.preprocessing["std"], self.side)
+        tower = self.tower_class(visual, self.preprocessing["mean"], self.preprocessing["std"], self.side)
         return tower.to(self.machine.device).eval().requires_grad_(False)
 
     @cached_property

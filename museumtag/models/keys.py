@@ -19,7 +19,7 @@ from museumtag.models.weights import present
 _PACKAGE = Path(__file__).parent.parent
 _ENCODER_CODE = ("models/backbone.py", "models/tower.py", "models/int8.py")
 # Embeddings take long to make again. When an edit to that code leaves them as they were, put its new key here.
-UNCHANGED_ENCODER = "5939b7e7b7ab7795a3deaf353eb81384"
+UNCHANGED_ENCODER = "bde16607dd2a53859e88339e3ead5ac6"
 _RELEASED_ENCODER = 3  # what 0.1.0 filed them under
 _MACHINE_SETTINGS = ("MUSEUMTAG_PLAIN_FLOATS", "CUDA_VISIBLE_DEVICES")
 

@@ -151,5 +151,7 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
 
 def _cpu_has(*features: str) -> bool:
     # MUSEUMTAG_PLAIN_FLOATS gives every processor the same, slow, arithmetic.
-    capabilities = {} if os.environ.get("MUSEUMTAG_PLAIN_FLOATS") else torch.cpu.get_capabilities()
-    return any(capabilities.get(feature) for feature in features)
+    # So does an older torch, which cannot say what the processor has.
+    if os.environ.get("MUSEUMTAG_PLAIN_FLOATS") or not hasattr(torch.cpu, "get_capabilities"):
+        return False
+    return any(map(torch.cpu.get_capabilities().get, features))

@@ -17,9 +17,14 @@ from museumtag.models.int8 import Int8Linear, even_out, quick_activation
 _SAME = 0.9999  # a cosine
 
 
+def attention_weights(query: Tensor, key: Tensor, bias: Tensor | None = None) -> Tensor:
+    scores = query * query.shape[-1] ** -0.5 @ key.mT
+    return (scores if bias is None else scores + bias).softmax(-1)
+
+
 def attention(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
     if query.is_cpu:  # where two plain products are up to twice as fast as the fused kernel
-        return (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1) @ value
+        return attention_weights(query, key) @ value
     return F.scaled_dot_product_attention(query, key, value)
 
 
@@ -41,7 +46,7 @@ class Block(nn.Module):
         self.norm1, self.qkv, self.mix, self.norm2, self.widen, self.activation, self.narrow = layers
 
     def forward(self, tokens: Tensor, first_only: bool = False) -> Tensor:
-        return self._feed(self._attend(tokens, first_only))
+        return self.feed(self._attend(tokens, first_only))
 
     def quantise(self, sample: Tensor, dtype: torch.dtype) -> Tensor:
         """Change to 8-bit layers. Takes and returns some tokens, which show the size of each channel."""
@@ -51,16 +56,23 @@ class Block(nn.Module):
         even_out(self.norm2, self.widen, sample)
         self.activation, floor = quick_activation(self.widen, self.activation, self.narrow)
         self.widen, self.narrow = Int8Linear(self.widen, dtype), Int8Linear(self.narrow, dtype, floor)
-        return self._feed(sample)
+        return self.feed(sample)
+
+    def split_heads(self, tokens: Tensor) -> Tensor:
+        """Queries, keys and values: [3, pictures, heads, tokens, channels]."""
+        return self.qkv(self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+
+    def join_heads(self, tokens: Tensor, attended: Tensor) -> Tensor:
+        return tokens + self.mix(attended.transpose(1, 2).flatten(2))
+
+    def feed(self, tokens: Tensor) -> Tensor:
+        return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))
 
     def _attend(self, tokens: Tensor, first_only: bool = False) -> Tensor:
-        query, key, value = self.qkv(self.norm1(tokens)).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = self.split_heads(tokens)
         if first_only:
             tokens, query = tokens[:, :1], query[:, :, :1]
-        return tokens + self.mix(attention(query, key, value).transpose(1, 2).flatten(2))
-
-    def _feed(self, tokens: Tensor) -> Tensor:
-        return tokens + self.narrow(self.activation(self.widen(self.norm2(tokens))))
+        return self.join_heads(tokens, attention(query, key, value))
 
 
 class _Patches(nn.Module):
@@ -108,7 +120,7 @@ class PictureTower(nn.Module):
             if _is_plain(visual, theirs[0]):
                 setattr(owner, name, nn.Sequential(theirs[0]))  # the blocks are alike, so trying one will do
                 self.blocks.append(Block(theirs[0]))
-                if F.cosine_similarity(self(pixels), visual(self.normalise(pixels))).item() > _SAME:
+                if F.cosine_similarity(self.finish(self.stem(pixels)), visual(self.normalise(pixels))).item() > _SAME:
                     self.blocks.extend(map(Block, theirs[1:]))
                     setattr(owner, name, nn.Sequential())
                     _speed_up_patches(
@@ -147,7 +159,10 @@ class PictureTower(nn.Module):
     def finish(self, tokens: Tensor, start: int = 0) -> Tensor:
         """Embeddings from the tokens that enter block `start`."""
         # Only the class token is read afterwards, which spares most of the last block.
-        tokens = self.blocks[-1](self.through(tokens, start, -1), first_only=self.pools_first_token)
+        return self.head(self.blocks[-1](self.through(tokens, start, -1), first_only=self.pools_first_token))
+
+    def head(self, tokens: Tensor) -> Tensor:
+        """Embeddings from the tokens that leave the last block."""
         if self.trunk_is_timm:
             return self.visual.head(self.visual.trunk.forward_head(self.visual.trunk.norm(tokens)))
         return self.visual._pool(tokens)[0] @ self.visual.proj
