@@ -27,21 +27,21 @@ class Cue(NamedTuple):
     is_attached: bool  # no comma or the like comes in between
 
 
-class _Plain(dict[int, str]):
+class _Lowered(dict[int, str]):
     def __missing__(self, code: int) -> str:
         sign = chr(code)
         self[code] = " " if sign.isspace() and sign != "\n" else unaccented(sign.lower())[:1] or sign
         return self[code]
 
 
-_PLAIN = _Plain()
+_LOWERED = _Lowered()
 
 
-def plain(text: str) -> str:
+def lowered(text: str) -> str:
     """Lower case without accents or entities, and of the same length, so that positions hold for the cell too."""
     if "&" in text:
         text = ENTITY.sub(lambda entity: html.unescape(entity[0]).ljust(len(entity[0])), text)
-    return text.lower() if text.isascii() else text.translate(_PLAIN)
+    return text.lower() if text.isascii() else text.translate(_LOWERED)
 
 
 def sentence_start(text: str, position: int, earliest: int = 0) -> int:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Generic, TypeVar
 
-from museumtag.terms.cues import plain
+from museumtag.terms.cues import lowered
 
 _WORD = re.compile(r"[^\W_]+")
 _Meaning = TypeVar("_Meaning")
 
 
 def name_key(name: str) -> tuple[str, ...]:
-    return tuple(_WORD.findall(plain(name)))
+    return tuple(_WORD.findall(lowered(name)))
 
 
 class Phrases(Generic[_Meaning]):

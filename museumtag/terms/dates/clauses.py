@@ -30,7 +30,7 @@ _OF_ONE = re.compile(r"\bof an? $")
 _PAGE = re.compile(r"[a-z]?\)?[,:] (?:s|pp?|abb|taf|fig|pl|kat|cat|bd|vol)\. ?\d")
 _SHELF_MARK = re.compile(r"\b(?:nr|no|nummer|number)[.:]* (?:[a-z]{1,4}\.? ){1,2}$")
 _OPEN_BRACKET = re.compile(r"\(([^\W\d_]+)[^()]*$")
-# A text's first sentence is about the object: `Truhe aus dem Jahr`, `Coffre du`. But not so in `Foto eines Hauses aus dem`.
+# A text's first sentence is about the object, as in `Truhe aus dem`, though not in `Foto eines Hauses aus dem`.
 _IS_FROM = re.compile(r"\b(?:aus (?:de[mnr] )?(?:jahre?n? |zeit )?|uit (?:de |het )?|from the )$")
 _NAME_AND_OF = re.compile(r"\W*(?:[^\W\d_]+[ -]){1,2}(?:von|from|d[eu]|del) ")
 _OWNER = re.compile(r"(?<!aus)(?<!mit)(?<! in) (?:eine[rs]|des|van een|of)\b")

@@ -10,11 +10,11 @@ from museumtag.catalog.dates.tokens import Kind
 from museumtag.catalog.headers import topics
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import is_placeholder
-from museumtag.terms.cues import cues_in, plain
 from museumtag.terms.dates.limits import Limits
 from museumtag.terms.dates.mentions import qualifier_of
 from museumtag.terms.dates.named import named_period
 from museumtag.terms.dates.senses import STATED_DATE, Reading, gap, making_dates, settled
+from museumtag.terms.reading import object_texts
 from museumtag.terms.statements import Wanted
 
 FROM_COLUMN = "other date column"
@@ -71,7 +71,7 @@ class Evidence:
         self._wanted = wanted
         self._dates = dates
         self._limits = Limits(wanted, dates)
-        self.texts = [name for name in wanted.cells if name != wanted.name and _is_about_the_object(wanted, name)]
+        self.texts = object_texts(wanted)
 
     def of(self, record: int) -> list[Dated]:
         """The dates that the record gives and does not itself rule out. Strongest first, and then narrowest."""
@@ -120,11 +120,6 @@ class Evidence:
             if sum(agreeing) >= _MOSTLY * len(agreeing) if len(agreeing) >= _ENOUGH else role is Role.DATE:
                 columns[name] = FROM_PERIODS if holds_only_periods(cells) else FROM_COLUMN, periods
         return columns
-
-
-def _is_about_the_object(wanted: Wanted, name: str) -> bool:
-    """Free text, unless it is a list of exhibitions, owners or literature."""
-    return wanted.roles.get(name) is Role.TEXT and all(cue.sense != "history" for cue in cues_in(plain(name)))
 
 
 def _leeway(dated: Dated) -> float:

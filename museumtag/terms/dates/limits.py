@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from museumtag.catalog.dates import Period, read_periods
 from museumtag.catalog.headers import header_words, topics
 from museumtag.catalog.roles import Role
-from museumtag.terms.cues import cues_in, plain
+from museumtag.terms.cues import cues_in, lowered
 from museumtag.terms.statements import Wanted
 
 _GRACE = 2  # years, for a work finished or paid for around the turn of a year
@@ -119,8 +119,8 @@ class Limits:
         names = [cells[name][record] for name in self._makers if roles.get(name) is Role.ATTRIBUTION]
         people = {person.strip() for cell in names for person in re.split("[|;]", cell)} - {""}
         texts = [column[record] for name, column in cells.items() if roles.get(name) in (Role.TEXT, Role.DESCRIPTIVE)]
-        follows = any(cue.sense in ("follows", "original") for cell in said + texts for cue in cues_in(plain(cell)))
-        if len(people) > len(lives) or follows or _MAY_OUTLIVE.search(plain(" ".join(said + texts))):
+        follows = any(cue.sense in ("follows", "original") for cell in said + texts for cue in cues_in(lowered(cell)))
+        if len(people) > len(lives) or follows or _MAY_OUTLIVE.search(lowered(" ".join(said + texts))):
             return ""
         return "it is after the maker's death"
 
@@ -132,7 +132,7 @@ def _is_after(period: Period, year: int | None) -> bool:
 def _made_by(cell: str) -> list[str]:
     """The bracketed years in `by Anna Holm (1840-1917)`, unless she only gave or owned it."""
     makers = _MAKER_IN_TEXT.finditer(cell) if "by " in cell else ()
-    leads = ((cues_in(plain(cell[max(found.start() - 20, 0) : found.start() + 2])), found[1]) for found in makers)
+    leads = ((cues_in(lowered(cell[max(found.start() - 20, 0) : found.start() + 2])), found[1]) for found in makers)
     return [years for cues, years in leads if all(cue.sense != "history" for cue in cues)]
 
 
@@ -145,7 +145,7 @@ def _one_year(cell: str) -> int | None:
 def _lives(cell: str) -> tuple[_Life, ...]:
     """Birth and death of each person in a cell who has either."""
     lives: list[_Life] = []
-    for person in re.split("[|;]", plain(cell)):
+    for person in re.split("[|;]", lowered(cell)):
         margin = _AROUND_ACTIVITY if _UNSURE.search(person) else 0
         if both := _BIRTH_TO_DEATH.search(person):
             lives.append((int(both[1]) - margin, int(both[2]) + margin))

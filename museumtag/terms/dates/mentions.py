@@ -104,7 +104,7 @@ _FORMS = [
 
 
 def find_dates(text: str) -> list[Mention]:
-    """The dates in a text that `plain` has prepared, in order."""
+    """The dates in a text that `lowered` has prepared, in order."""
     if not _MAY_HOLD_A_DATE.search(text):
         return []
     found: list[Mention] = []

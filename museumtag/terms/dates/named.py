@@ -7,7 +7,7 @@ from importlib.resources import files
 from museumtag.catalog.dates import Period
 from museumtag.catalog.dates.period import share
 from museumtag.catalog.values import value_key
-from museumtag.terms.cues import plain
+from museumtag.terms.cues import lowered
 from museumtag.terms.dates.mentions import Mention
 
 _AGE = r"(?:dynasty|dynastie|dinastia|period|periode|periodo|era|epoque|reign|zeit|时代|時代|代|朝)"
@@ -26,7 +26,7 @@ def _periods() -> dict[str, tuple[Period, bool]]:
         if not line.startswith("#"):
             start, end, spellings = line.split("\t")
             for name in spellings.split("|"):
-                names[" ".join(_WORD.findall(plain(name)))] = Period(int(start), int(end)), not name.endswith("?")
+                names[" ".join(_WORD.findall(lowered(name)))] = Period(int(start), int(end)), not name.endswith("?")
     return names
 
 
@@ -38,7 +38,7 @@ def _first_words() -> frozenset[str]:
 @lru_cache(maxsize=1 << 12)
 def named_period(cell: str) -> Period | None:
     """The years of a cell such as `Late Qing dynasty` or `Yuan - Ming`."""
-    key = plain(value_key(cell))
+    key = lowered(value_key(cell))
     if whole := _one_period(key):
         return whole
     ends = [_one_period(end) for end in re.split(" - | to |/", key)]

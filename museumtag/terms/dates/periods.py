@@ -7,9 +7,9 @@ from functools import lru_cache
 from statistics import quantiles
 
 from museumtag.catalog.dates import Period, date_style, parse_period
-from museumtag.catalog.headers import topics
+from museumtag.catalog.headers import header_words, topics
 from museumtag.catalog.values import read_values, value_key
-from museumtag.terms.cues import plain
+from museumtag.terms.cues import lowered
 from museumtag.terms.dates.evidence import FROM_COLUMN, Dated, Evidence, column_periods
 from museumtag.terms.dates.named import named_period
 from museumtag.terms.dates.senses import NAMED_PERIOD, STATED_DATE, gap
@@ -21,7 +21,24 @@ _MOSTLY = 0.7
 _ENOUGH_TO_LEARN = 8  # dated rows of one value
 _INSIDE = 0.8  # share of a date's years that must lie in a period
 _NAME_STRENGTH = 0.7
+_CENTURY_BY_HEADER = {
+    header: century
+    for headers, century in (
+        ("period century era", "19th century"),
+        ("epoche jahrhundert", "19. Jahrhundert"),
+        ("epoque siecle", "XIXe siècle"),
+        ("eeuw tijdvak", "19e eeuw"),
+        ("siglo", "siglo XIX"),
+        ("secolo", "XIX secolo"),
+    )
+    for header in headers.split()
+}
 _STYLE = re.compile(r"[ -](?:style|stil|stijl|revival|type|taste|manner)")
+
+
+def centuries_like(name: str) -> str:
+    """A century in the language of a header that asks for periods; or else ""."""
+    return next((_CENTURY_BY_HEADER[word] for word in header_words(name) if word in _CENTURY_BY_HEADER), "")
 
 
 def names_periods(wanted: Wanted) -> bool:
@@ -51,6 +68,8 @@ class PeriodReader:
         self._names = Phrases({value: value for value in allowed if not parse_period(value) and not given[value]})
         # A column of centuries may be given one that it does not have yet.
         centuries = [value for value in self._years if _century(self._years[value]) == parse_period(value)]
+        if not allowed and (model := centuries_like(wanted.name)):
+            centuries = [model]
         self._style = date_style(centuries) if centuries and not wanted.vocabulary else None
         self._holding = lru_cache(maxsize=None)(self._value_holding)
 
@@ -61,7 +80,7 @@ class PeriodReader:
             if (value := self._value(dated))
         ]
         for name in self._evidence.texts:
-            text = plain(cell := self._wanted.cells[name][record])
+            text = lowered(cell := self._wanted.cells[name][record])
             for start, end, value in self._names.find(text):
                 if not _STYLE.match(text, end):
                     found.append(Statement(value, NAMED_PERIOD, _NAME_STRENGTH, name, cell[start:end]))

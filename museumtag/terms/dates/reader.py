@@ -12,7 +12,7 @@ from museumtag.catalog.values import value_key
 from museumtag.terms.dates.evidence import Dated, Evidence, column_periods, fits, holds_only_periods
 from museumtag.terms.dates.mentions import qualifier_of
 from museumtag.terms.dates.named import named_period
-from museumtag.terms.dates.periods import PeriodReader
+from museumtag.terms.dates.periods import PeriodReader, centuries_like
 from museumtag.terms.dates.senses import NAMED_PERIOD
 from museumtag.terms.reading import one_for_each_value
 from museumtag.terms.statements import Statement, Wanted
@@ -34,8 +34,10 @@ class DateReader:
 
     def __init__(self, wanted: Wanted) -> None:
         cells = wanted.cells[wanted.name]
-        self._by_period = PeriodReader(wanted) if wanted.vocabulary or holds_only_periods(cells) else None
         self._periods = column_periods(cells)
+        has_years = any(period and period.years < 10 for period in self._periods.values())
+        wants_periods = holds_only_periods(cells) or (centuries_like(wanted.name) and not has_years)
+        self._by_period = PeriodReader(wanted) if wanted.vocabulary or wants_periods else None
         self._evidence = Evidence(wanted, [self._periods[cell] for cell in cells])
         self._style = date_style(cells)
         self._qualified = qualifier_patterns(cells, self._style)

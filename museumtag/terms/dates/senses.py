@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from museumtag.catalog.dates import Period
 from museumtag.catalog.dates.tokens import Kind
-from museumtag.terms.cues import plain, sense_of
+from museumtag.terms.cues import lowered, sense_of
 from museumtag.terms.dates.clauses import DOUBTFUL, MENTIONED, SET_APART, Clause
 from museumtag.terms.dates.lives import life_dates
 from museumtag.terms.dates.mentions import Mention, find_dates
@@ -53,7 +53,7 @@ class Reading:
 @lru_cache(maxsize=1 << 14)
 def making_dates(cell: str) -> tuple[Reading, ...]:
     """The dates in a text that are or may be those of the making. Others are left out."""
-    text = plain(cell)
+    text = lowered(cell)
     mentions, names = find_dates(text), find_named(text)
     if not 0 < len(mentions) + len(names) <= _MOST_DATES:
         return ()
