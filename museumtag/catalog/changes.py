@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from museumtag.catalog.decisions import Decision, Outcome
 from museumtag.catalog.delimited import read_delimited
+from museumtag.catalog.rows import as_landmark
 from museumtag.catalog.workbook import is_workbook, open_workbook
 from museumtag.errors import MuseumtagError
 from museumtag.files import unescape
@@ -17,7 +19,7 @@ DECISIONS = ("accept", "reject")
 # Each column with its width on the sheet.
 COLUMNS = {
     **{"row": 8, "id": 18, "column": 22, "value": 32, "confidence": 14, "decision": 12, "state": 12, "old": 14},
-    **{"model": 28, "date": 12, "sheet": 14, "recognised by": 30, "format": 10},
+    **{"model": 28, "date": 12, "sheet": 14, "recognised by": 16, "format": 10},
 }
 State = Literal["unreviewed", "accepted", "edited"]
 _REVIEWED: dict[str, State] = {"accepted": "accepted", "edited": "edited"}
@@ -44,8 +46,24 @@ class Entry:
     change: Change
     decision: str = ""
     sheet: str = ""
-    landmark: str = ""  # another cell of the row, to find it by after sorting when its identifier does not
+    landmark: str = ""  # of a public cell of the row, to find it by after sorting when its identifier does not
     remarks: Mapping[str, str] = field(default_factory=dict)  # from columns that people added to the list
+
+    def as_decision(self, state: Outcome, value: str = "") -> Decision:
+        """A decision on the listed value."""
+        change = self.change
+        confidence = None if state == "edited" else change.confidence
+        known = change.old, change.row, confidence, change.model, change.date
+        return Decision(change.id, "", change.column, state, change.value, value, *known)
+
+    def said(self) -> Decision | None:
+        """What its `decision` column says, if that is news."""
+        if self.decision == "accept":
+            return self.as_decision("accepted", self.change.value) if self.change.state == "unreviewed" else None
+        if self.decision == "reject":
+            return self.as_decision("rejected")
+        doubt = f"has “{self.decision}” as its decision, which is neither accept nor reject"
+        return self.as_decision("unclear", doubt) if self.decision else None
 
 
 def is_change_sheet(name: str) -> bool:
@@ -55,6 +73,10 @@ def is_change_sheet(name: str) -> bool:
 
 def listing_beside(copy: Path) -> Path:
     return copy.with_name(f"{copy.stem}.changes.csv")
+
+
+def is_listing(path: Path) -> bool:
+    return path.name.endswith(".changes.csv")
 
 
 def read_changes(copy: Path) -> list[tuple[Change, str]]:
@@ -72,7 +94,7 @@ def read_entries(copy: Path) -> list[Entry]:
                 for grid in grids
                 for entry in _entries(grid.lines.values(), f"The sheet {SHEET!r} of {copy.name}")
             ]
-    listing = copy if copy.name.endswith(".changes.csv") else listing_beside(copy)
+    listing = copy if is_listing(copy) else listing_beside(copy)
     if not listing.exists():
         return []
     lines = read_delimited(listing)[0].lines.values()
@@ -122,7 +144,7 @@ def _entries(lines: Iterable[list[str]], where: str) -> Iterator[Entry]:
         if (word := _SPELLINGS.get(decision.lower(), decision.lower())) in DECISIONS:
             decision = word
         remarks = {name: cell for name, cell in cells.items() if name not in COLUMNS and cell}
-        yield Entry(change, decision, cells["sheet"], cells["recognised by"], remarks)
+        yield Entry(change, decision, cells["sheet"], as_landmark(cells["recognised by"]), remarks)
     if not header:
         raise MuseumtagError(f"{where} has lost its row, column or value heading. Put it back, or delete the list.")
 

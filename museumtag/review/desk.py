@@ -31,7 +31,7 @@ class Choice:
 class Desk:
     def __init__(self, run: FinishedRun) -> None:
         self.run = run
-        self.log, self.workbooks = DecisionLog(run.folder, run.recognises), Workbooks(run)
+        self.log, self.workbooks = DecisionLog(run.folder, lambda d: [d] * run.recognises(d)), Workbooks(run)
         self.standings = [UNREVIEWED] * len(run.items)
         self.counts = Counter(unreviewed=len(run.items))
         self._items: defaultdict[Subject, list[int]] = defaultdict(list)

@@ -95,7 +95,7 @@ class FinishedRun:
         """The item as it stands before anyone has looked at it."""
         suggestion, views = item.suggestion, self.views(item)
         return Decision(
-            *item.subject,
+            *item.subject[:3],
             state="unreviewed",
             seen=suggestion.value,
             value=suggestion.value,
@@ -176,10 +176,10 @@ class FinishedRun:
                 box = " ".join(f"{edge:g}" for edge in suggestion.box) if self.kind == "boxes" else ""
                 record = owners.get(suggestion.image) if record is None else record
                 # A tag is about the picture, whichever column a run puts it in.
-                subject = (suggestion.image, box, suggestion.column if box else "")
+                subject = Subject(suggestion.image, box, suggestion.column if box else "")
                 self.items.append(Item(suggestion, subject, record))
             elif self.kind in ("cells", "suspects") and record is not None:
-                self.items.append(Item(suggestion, (*self.objects.name(record), suggestion.column), record))
+                self.items.append(Item(suggestion, Subject(*self.objects.name(record), suggestion.column), record))
             else:
                 self.lost.append(suggestion)
         if not self.unchanged:

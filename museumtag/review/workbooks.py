@@ -11,6 +11,7 @@ from museumtag.catalog.changes import Entry, listing_beside, read_entries
 from museumtag.catalog.decisions import Decision, Subject
 from museumtag.catalog.history import trace
 from museumtag.catalog.read import read_catalog
+from museumtag.catalog.rows import landmark
 from museumtag.catalog.table import Catalog
 from museumtag.catalog.workbook import is_workbook
 from museumtag.files import sha256
@@ -103,7 +104,7 @@ class Workbooks:
 
     def _has_landmark(self, record: int | None, entry: Entry) -> bool:
         cells = () if record is None else (column.cells[record] for column in self.run.catalog.columns)
-        return bool(entry.landmark) and any(" ".join(cell.split()).endswith(entry.landmark) for cell in cells)
+        return bool(entry.landmark) and any(landmark(cell) == entry.landmark for cell in cells)
 
     def _cell(self, copy: Catalog, traced: tuple[int, ...], entry: Entry, record: int) -> str | None:
         """What the filled cell holds by now; None unless its row in the copy is beyond doubt."""

@@ -1,0 +1,1 @@
+"""One class for each kind of run that can be reviewed."""

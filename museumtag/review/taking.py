@@ -1,0 +1,61 @@
+"""A run's decisions, for the jobs that learn from them. Nothing here imports torch."""
+
+from pathlib import Path
+
+from museumtag import progress
+from museumtag.catalog.collection import Collection
+from museumtag.catalog.decisions import FILE, CellDecision
+from museumtag.review.kinds.cells import CellReview
+from museumtag.review.ledger import Ledger
+from museumtag.review.sources import RunSources
+from museumtag.runs import RECORD, is_main_process, read_run
+
+# For `open_run`. Answers never stop a rerun. An edited copy does, unless it may be overwritten.
+TAKES_IN = ("questions.csv",)
+COPIES = ("*.filled.*", "*.tagged.*")
+_MOST_NAMED = 3
+
+
+def take_decisions(run_folder: Path, collection: Collection) -> list[CellDecision]:
+    """What people have decided about the cells of `collection`: on the page, in a workbook or in `questions.csv`.
+
+    What was typed into files is stored, so the run may replace them. A cell can have several rejected values and one
+    other decision. Disputed cells are left out, and so are cells that have changed since they were decided on.
+    """
+    has_run = (run_folder / RECORD).exists()
+    if not has_run and not (run_folder / FILE).exists():
+        return []
+    kind = CellReview.for_rerun(RunSources(run_folder, read_run(run_folder) if has_run else {}, collection))
+    ledger = _taken(Ledger(kind))
+    decided = []
+    for subject, verdict in ledger.verdicts():
+        record, column = kind.run.index.find(subject[:2]), collection.catalog.find(subject.column)
+        if record is None or column is None or subject.part or record in column.locked:
+            continue
+        now, is_ours = column.cells[record].strip(), (record, column.name) in collection.machine_filled
+        for each in verdict.decisions():
+            if each.state != "unclear" and (is_ours or now in ("", each.old.strip())):
+                what = each.state, each.seen, each.value, each.asked, each.confidence
+                decided.append(CellDecision(record, column.name, *what, each.date[:10]))
+        if verdict.skipped is not None and not verdict.chosen:
+            decided.append(CellDecision(record, column.name, "skipped", verdict.skipped, "", asked=True))
+    return decided
+
+
+def _taken(ledger: Ledger) -> Ledger:
+    """Store what was typed, and say what could not be used."""
+    unused = [f"{sentence} What was typed in it is not used." for sentence in ledger.typed.scrambled()]
+    for conflict in ledger.typed.left_out():
+        where = ", ".join(filter(None, (conflict.id, conflict.field, conflict.new and f"“{conflict.new}”")))
+        unused.append(f"Not used{f' ({where})' if where else ''}: {conflict.reason}")
+    if is_main_process():
+        ledger.store_typed()
+    for subject, verdict in ledger.verdicts():
+        if (dispute := verdict.dispute) and not ledger.kind.is_hidden(subject):
+            where = ", ".join(filter(None, (subject.id or f"row {dispute.row}", subject.column)))
+            unused.append(f"Not used ({where}): {dispute.value}. Settle it in `museumtag review`.")
+    for sentence in unused[:_MOST_NAMED]:
+        progress.note(sentence)
+    if len(unused) > _MOST_NAMED:
+        progress.note(f"{len(unused) - _MOST_NAMED:,} more entries like these are not used.")
+    return ledger
