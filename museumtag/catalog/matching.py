@@ -86,6 +86,8 @@ def match_pictures(
 ) -> tuple[list[tuple[Picture, ...]], Matching]:
     """Each record's pictures. Excluded records take part, so that what is theirs goes to no other."""
     named = match_names(names.cells, files) if files else Matches()
+    for column in ids:
+        _settle_doubts(named, column.cells)
     claimed = {stem(picture.name) for picture in _mentioned(named)}
     spare = [picture for picture in files if stem(picture.name) not in claimed]
     tried = [(match_identifiers(column.cells, spare), column.name) for column in ids if spare]
@@ -130,6 +132,26 @@ def match_pictures(
         unused=tuple(picture.name for picture in files if stem(picture.name) not in accounted),
         shared=tuple(name for name, count in uses.items() if count > 1),
     )
+
+
+def _settle_doubts(named: Matches, ids: Sequence[str]) -> None:
+    """A row that names only front.jpg means the one in the folder named after its identifier."""
+    if not named.doubts:
+        return
+    owned = match_identifiers(ids, list({picture for doubt in named.doubts for picture in doubt.pictures})).pictures
+    remaining = []
+    for doubt in named.doubts:
+        candidates, records = set(doubt.pictures), []
+        for record in doubt.records:
+            if len(own := [picture for picture in owned.get(record, ()) if picture in candidates]) == 1:
+                named.pictures[record] = list(dict.fromkeys([*named.pictures.get(record, ()), *own]))
+            else:
+                records.append(record)
+        if len(records) == len(doubt.records):
+            remaining.append(doubt)
+        else:  # the folders tell whose files these are, so the other rows have none
+            named.missing += [(record, f"{ids[record]}/{doubt.pictures[0].path.name}") for record in records]
+    named.doubts = remaining
 
 
 def _mentioned(matches: Matches, records: Collection[int] | None = None) -> Iterator[Picture]:

@@ -21,11 +21,11 @@ def find_pictures(folder: Path) -> list[Picture]:
     pictures = []
     visited = set()
     for parent, subfolders, files in os.walk(folder, followlinks=True):
-        here = Path(parent)
-        if here.resolve() in visited or (here != folder and _RUN_MARKERS & {*files, *subfolders}):
+        here, real = Path(parent), os.path.realpath(parent)
+        if real in visited or (here != folder and _RUN_MARKERS & {*files, *subfolders}):
             subfolders.clear()
             continue
-        visited.add(here.resolve())
+        visited.add(real)
         subfolders[:] = sorted(name for name in subfolders if name[0] != "." and name.lower() not in _SYSTEM_FOLDERS)
         prefix = "" if here == folder else here.relative_to(folder).as_posix() + "/"
         names = (name for name in files if name[0] != "." and name.lower().endswith(SUFFIXES))

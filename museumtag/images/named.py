@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import takewhile
 from urllib.parse import unquote
 
 from museumtag.images.folder import SUFFIXES
@@ -40,32 +41,70 @@ def preference(picture: Picture) -> int:
 
 def match_names(cells: Iterable[tuple[int, str]], pictures: Sequence[Picture]) -> Matches:
     """Give each record the files that its cells name."""
-    by_stem = defaultdict(list)
-    for picture in pictures:
-        by_stem[fold(stem(picture.path.name))].append(picture)
-    wanted: list[tuple[int, str, Parts, list[Picture]]] = []
-    for record, cell in cells:
-        for name in _split(cell, by_stem):
-            parts = _parts(name)
-            wanted.append((record, name, parts, _closest(parts, by_stem.get(fold(stem(parts[-1])), []))))
+    files = _Files(pictures)
+    wanted = [(record, name, _parts(name)) for record, cell in cells for name in _split(cell, files.by_stem)]
+    closest = {parts: files.closest(parts) for _, _, parts in wanted}
     claims = defaultdict(set)
-    for _, _, parts, found in wanted:
+    for parts, found in closest.items():
         if len(found) == 1 and len(parts) > 1:
             claims[found[0]].add(tuple(map(fold, parts[:-1])))
+    rivals = {picture: _best_first(folders, picture) for picture, folders in claims.items() if len(folders) > 1}
+    placed = {
+        picture for picture, folders in claims.items() if any(_shared(each, _folders(picture)) for each in folders)
+    }
 
     matches = Matches()
-    for record, name, parts, found in wanted:
+    undecided = defaultdict(list)  # thousands of rows may hesitate between the same thousands of files
+    for record, name, parts in wanted:
+        found = closest[parts]
         if len(found) > 1:
-            listed = " or ".join(picture.name for picture in found[:3])
-            matches.doubts.append(Doubt(tuple(found), (record,), f"{name} could be {listed}"))
+            undecided[id(found), len(parts) > 1].append((record, name, parts))
         elif not found:
             matches.missing.append((record, name))
-        elif _is_contested(parts, found[0], claims[found[0]]):
+        elif _is_contested(parts, found[0], rivals.get(found[0], [])):
             reason = f"{name} may not be {found[0].name}, since another row has that name in another folder"
-            matches.doubts.append(Doubt(tuple(found), (record,), reason))
+            matches.doubts.append(Doubt(found, (record,), reason))
         elif found[0] not in matches.pictures.setdefault(record, []):
             matches.pictures[record].append(found[0])
+    for (_, names_folder), group in undecided.items():
+        _, first, parts = group[0]
+        # 75.9/front.jpg is not 75.4/front.jpg, which another row names with its folder.
+        found = tuple(picture for picture in closest[parts] if not (names_folder and picture in placed))
+        if found:
+            named = first if len(group) == 1 else f"{first} and {len(group) - 1:,} more like it"
+            reason = f"{named} could be {' or '.join(picture.name for picture in found[:3])}"
+            matches.doubts.append(Doubt(found, tuple(record for record, _, _ in group), reason))
+        else:
+            matches.missing += [(record, name) for record, name, _ in group]
     return matches
+
+
+class _Files:
+    """Files by name, and namesakes also by the folders above them: every object's folder may hold a front.jpg."""
+
+    def __init__(self, pictures: Sequence[Picture]) -> None:
+        self.by_stem = defaultdict(list)
+        for picture in pictures:
+            self.by_stem[fold(stem(picture.path.name))].append(picture)
+        self._by_folders = defaultdict(list)
+        for name, namesakes in self.by_stem.items():
+            for picture in namesakes if len(namesakes) > 1 else ():
+                folders = _folders(picture)
+                for start in range(len(folders) + 1):
+                    self._by_folders[name, folders[start:]].append(picture)
+        self._best: dict[tuple[str, Parts, bool], tuple[Picture, ...]] = {}
+
+    def closest(self, parts: Parts) -> tuple[Picture, ...]:
+        """The files of the right name that share the most folders with `parts`, counting up from the file."""
+        name = fold(stem(parts[-1]))
+        if len(namesakes := self.by_stem.get(name, [])) < 2:
+            return tuple(namesakes)
+        folders = tuple(map(fold, parts[:-1]))
+        shared = next(folders[at:] for at in range(len(folders) + 1) if (name, folders[at:]) in self._by_folders)
+        key = (parts[-1], shared, shared == folders)
+        if key not in self._best:
+            self._best[key] = _best(parts[-1], folders, self._by_folders[name, shared])
+        return self._best[key]
 
 
 def _split(cell: str, by_stem: dict[str, list[Picture]]) -> list[str]:
@@ -91,33 +130,35 @@ def _parts(name: str) -> Parts:
     return tuple(part.strip() for part in re.split(r"[\\/]", name) if part not in ("", ".")) or ("",)
 
 
-def _closest(parts: Parts, candidates: list[Picture]) -> list[Picture]:
-    """The files of the right name that lie in the right folders, and of those the best format."""
+def _best(name: str, folders: Parts, candidates: list[Picture]) -> tuple[Picture, ...]:
+    """The files whose name and folders are the most exact, and of those the best format."""
     if len(candidates) < 2:
-        return candidates
-    folders = tuple(map(fold, parts[:-1]))
+        return tuple(candidates)
 
-    def closeness(picture: Picture) -> tuple[int, bool, bool, bool]:
-        own = _folders(picture)
-        shared = _shared(folders, own)
-        name = picture.path.name
-        return shared, fold(name) == fold(parts[-1]), folders == own, stem(name) == stem(parts[-1])
+    def closeness(picture: Picture) -> tuple[bool, bool, bool]:
+        own = picture.path.name
+        return fold(own) == fold(name), folders == _folders(picture), stem(own) == stem(name)
 
     best = max(map(closeness, candidates))
     closest = [picture for picture in candidates if closeness(picture) == best]
     if len({stem(picture.name) for picture in closest}) == 1:
-        return [min(closest, key=lambda picture: (picture.path.name != parts[-1], preference(picture)))]
-    return closest
+        return (min(closest, key=lambda picture: (picture.path.name != name, preference(picture))),)
+    return tuple(closest)
 
 
-def _is_contested(parts: Parts, picture: Picture, claims: set[Parts]) -> bool:
+def _best_first(claims: Iterable[Parts], picture: Picture) -> list[tuple[int, Parts]]:
+    own = _folders(picture)
+    return sorted(((_shared(folders, own), folders) for folders in claims), reverse=True)
+
+
+def _is_contested(parts: Parts, picture: Picture, claims: list[tuple[int, Parts]]) -> bool:
     """Whether box1/001.jpg would be given the file that another row calls box2/001.jpg."""
-    if len(claims) < 2:
+    if not claims or len(parts) == 1:
         return False
-    folders, own = tuple(map(fold, parts[:-1])), _folders(picture)
-    rivals = [other for other in claims if _shared(folders, other) < min(len(folders), len(other))]
-    shared = _shared(folders, own)
-    return any(_shared(other, own) > shared or _shared(other, own) == shared == 0 for other in rivals)
+    folders = tuple(map(fold, parts[:-1]))
+    shared = _shared(folders, _folders(picture))
+    as_good = takewhile(lambda claim: claim[0] > shared or not shared, claims)
+    return any(_shared(folders, other) < min(len(folders), len(other)) for _, other in as_good)
 
 
 def _folders(picture: Picture) -> Parts:

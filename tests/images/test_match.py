@@ -148,3 +148,16 @@ def test_only_the_users_own_pictures_are_found(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     assert [picture.name for picture in find_pictures(tmp_path)] == ["b.JPG", "sub/a.heic"]
+
+
+@pytest.mark.parametrize("cell", ["objects/{}/front.jpg", "front.jpg", "elsewhere {}/front.jpg"])
+@pytest.mark.parametrize("folders", [1, 300])
+def test_namesakes_are_not_compared_with_every_row(monkeypatch, cell, folders):
+    calls = []
+    monkeypatch.setattr("museumtag.images.named.fold", lambda name: calls.append(name) or name)
+    files = pictures(f"{number}/front.jpg" for number in range(folders))
+    matches = match_names([(number, cell.format(number)) for number in range(300)], files)
+    assert len(calls) < 300 * 30
+    assert sum(len(doubt.pictures) for doubt in matches.doubts) <= 300
+    if cell.startswith("objects"):
+        assert matches.pictures == {number: [file] for number, file in enumerate(files)}
