@@ -1,49 +1,48 @@
 """CSV and tab-separated files: reading them as people save them, and changing single cells."""
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
-from charset_normalizer import from_bytes
-
-from museumtag import progress
 from museumtag.catalog.grid import Grid
 from museumtag.catalog.headers import is_familiar
-from museumtag.catalog.limits import MAX_BYTES, MAX_CELL_LENGTH, MAX_ROWS
+from museumtag.catalog.limits import MAX_CELL_LENGTH, MAX_ROWS
 from museumtag.catalog.table import Catalog, TextFormat
+from museumtag.catalog.text import BOM, decode
 from museumtag.errors import MuseumtagError
 
-_BOM = "\ufeff"
+if TYPE_CHECKING:
+    from _csv import Reader
+
 # A byte order mark, then the line with which some exports tell Excel their separator. Neither shows in a sheet.
-_PREAMBLE = re.compile(_BOM + r'*(?:"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n))?', re.IGNORECASE)
+_PREAMBLE = re.compile(BOM + r'*(?:"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n))?', re.IGNORECASE)
+_XML_JSON_OR_PDF = re.compile(r'\s*(<[\w:]+(>\s*<\w+[> ]|\s+\S+=)|\[?\s*\{\s*["\\]|%PDF)')
 
 
-def read_text(path: Path, encoding: str | None = None) -> str:
-    """A text file as Excel or Notepad saves it."""
-    return _decode(path, encoding)[0].lstrip(_BOM)
+class _Record(NamedTuple):
+    cells: list[str]
+    span: slice  # the lines that it takes up
+    is_stray: bool = False  # it has a quotation mark that encloses no cell, so its line was read as it stands
 
 
 def read_delimited(path: Path, encoding: str | None = None) -> tuple[Grid, TextFormat]:
-    text, encoding = _decode(path, encoding)
+    text, encoding = decode(path, encoding)
     preamble, lines = _split(text)
-    if re.match(r"\s*(<[?!a-z]|\[?\s*\{|%PDF)", text[len(preamble[0]) : 200], re.IGNORECASE):
+    if _XML_JSON_OR_PDF.match(text, len(preamble[0])):
         raise MuseumtagError(f"{path.name} is not a table that museumtag reads. Save it as .xlsx or .csv.")
     csv.field_size_limit(MAX_CELL_LENGTH)
     text_format = TextFormat(encoding, preamble[1] or _separator(lines, "\t" if path.suffix.lower() == ".tsv" else ","))
-    try:
-        return _grid(lines, text_format, path), text_format
-    except _OpenQuote as error:
-        if text_format.separator != "\t":
-            raise MuseumtagError(
-                f"{path.name} has a quotation mark in row {error} that is never closed. Remove or close it."
-            ) from None
-    text_format = replace(text_format, quoted=False)
-    return _grid(lines, text_format, path), text_format
+    grid, has_strays, runs_on = _grid(lines, text_format, path)
+    if has_strays and not runs_on:  # the program that wrote it never quotes a cell
+        text_format = replace(text_format, quoted=False)
+        grid = _grid(lines, text_format, path)[0]
+    return grid, text_format
 
 
 def write_delimited(catalog: Catalog, cells: Mapping[int, Mapping[int, str]], destination: Path) -> None:
@@ -63,43 +62,15 @@ def write_delimited(catalog: Catalog, cells: Mapping[int, Mapping[int, str]], de
     quote_all = False
     with destination.open("wb") as file:
         file.write(preamble[0].encode(encoding))
-        for row, (fields, span) in enumerate(_records(lines, text_format), 1):
+        for row, (fields, span, is_stray) in enumerate(_records(lines, text_format), 1):
             if row == catalog.header_row:
                 quote_all = all(field[0] == '"' for field in _fields(lines[span][0].rstrip(), text_format) if field)
             if row in cells or (adds_columns and row > catalog.header_row and fields):
-                line = _changed("".join(lines[span]), cells.get(row, {}), width, text_format, quote_all)
+                own_format = replace(text_format, quoted=False) if is_stray else text_format
+                line = _changed("".join(lines[span]), cells.get(row, {}), width, own_format, quote_all)
                 file.write(line.encode(encoding))
             else:
                 file.writelines(originals[span])
-
-
-class _OpenQuote(Exception):
-    """Holds the row in which a quotation mark opens that swallows the rows after it."""
-
-
-def _decode(path: Path, encoding: str | None) -> tuple[str, str]:
-    if path.stat().st_size > MAX_BYTES:
-        raise MuseumtagError(f"{path.name} is larger than {MAX_BYTES / 1e9:g} GB. Split it, or export fewer columns.")
-    content = path.read_bytes()
-    remedy = "Name its encoding with --encoding (such as cp1250 or utf-16-le), or save it as CSV UTF-8."
-    if encoding is None:
-        # Only what Excel writes. Catalogues are full of signs such as ½ × °, hence the lenient threshold.
-        match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=1).best()
-        if match is None:
-            raise MuseumtagError(f"{path.name} is not text in UTF-8, UTF-16 or Windows-1252. {remedy}")
-        encoding = match.encoding
-        if encoding == "cp1252":
-            progress.note(f"{path.name} was read as Windows-1252. If its accents look wrong, add --encoding.")
-    try:
-        encoding = codecs.lookup(encoding).name.removesuffix("-sig")
-        if encoding in ("utf-16", "utf-32"):
-            encoding += "-be" if content.startswith(_BOM.encode(f"{encoding}-be")) else "-le"
-        text = content.decode(encoding)
-    except (LookupError, UnicodeError):
-        raise MuseumtagError(f"{path.name} cannot be read as {encoding}. {remedy}") from None
-    if text.count("\0", 0, 1000) > 2:
-        raise MuseumtagError(f"{path.name} is not text in {encoding}. {remedy}")
-    return text, encoding
 
 
 def _split(text: str) -> tuple[re.Match[str], list[str]]:
@@ -113,7 +84,7 @@ def _separator(lines: list[str], usual: str) -> str:
 
     def fit(separator: str) -> float:
         try:
-            records = [fields for fields, _ in islice(_records(lines, TextFormat("", separator)), 200) if fields]
+            records = [each.cells for each in islice(_records(lines, TextFormat("", separator)), 200) if each.cells]
         except csv.Error:
             return 0
         widths = [len(fields) for fields in records]
@@ -133,39 +104,83 @@ def _separator(lines: list[str], usual: str) -> str:
     return best if fits[best] > 0.4 or best in first else usual
 
 
-def _records(lines: Iterable[str], text_format: TextFormat) -> Iterator[tuple[list[str], slice]]:
-    """Each record's cells, and the lines it takes up."""
-    quote = '"' if text_format.quoted else None
-    reader = csv.reader(lines, delimiter=text_format.separator, quotechar=quote, skipinitialspace=True)
-    start = 0
-    for fields in reader:
-        yield fields, slice(start, reader.line_num)
-        start = reader.line_num
+def _records(lines: Sequence[str], text_format: TextFormat) -> Iterator[_Record]:
+    separator, start, width = text_format.separator, 0, 0
+    while start < len(lines):
+        first = start
+        reader = _reader(lines, first, text_format)
+        try:
+            for cells in reader:
+                span = slice(start, first + reader.line_num)
+                if not text_format.quoted or '"' not in lines[start]:
+                    width = max(width, len(cells))
+                elif _has_stray_quote(cells, lines[span], separator, width):
+                    break
+                yield _Record(cells, span)
+                start = span.stop
+            else:
+                return
+        except csv.Error:  # a quotation mark has swallowed more than a cell can hold, or else this is raised again
+            pass
+        yield _Record(next(_reader(lines, start, replace(text_format, quoted=False))), slice(start, start + 1), True)
+        start += 1
 
 
-def _grid(lines: list[str], text_format: TextFormat, path: Path) -> Grid:
-    grid = Grid()
-    separator = re.escape(text_format.separator)
-    # A cell may run over several lines only if its quotation marks close it properly.
+def _reader(lines: Sequence[str], first: int, text_format: TextFormat) -> "Reader":
+    rest, quote = map(lines.__getitem__, range(first, len(lines))), '"' if text_format.quoted else None
+    return csv.reader(rest, delimiter=text_format.separator, quotechar=quote, skipinitialspace=True)
+
+
+def _has_stray_quote(cells: list[str], lines: Sequence[str], separator: str, width: int) -> bool:
+    """Whether an unclosed quotation mark, an inch mark or a ditto mark has been taken to enclose a cell."""
+    if len(lines) == 1 and separator != "\t" and not cells[-1].endswith(("\r", "\n")):
+        return False
+    if not _well_formed(separator).fullmatch("".join(lines)):
+        return True
+    if width < 2 or not any(separator in cell for cell in cells):
+        return False
+    # Two stray marks look like a pair. What gives them away is that each line is a whole row without them.
+    if separator != "\t":
+        widths = [len(re.findall(f"{re.escape(separator)}(?! )", line)) + 1 for line in lines if line.strip()]
+        return width > 2 and set(widths) == {width}
+    widths = [line.count("\t") + 1 for line in lines]
+    if len(lines) == 1:
+        return widths[0] == width
+    # Some programs leave off a row's empty last cells. A tab or two may also have been pasted into a cell.
+    rows = sum(each == width or width + 1 < 2 * each <= 2 * width for each in widths)
+    return rows > 1 and (len(cells) > width or "".join(cells).count("\t") >= min(width - 1, 3))
+
+
+@cache
+def _well_formed(separator: str) -> re.Pattern[str]:
+    separator = re.escape(separator)
     cell = rf'(?: *+"(?:[^"]++|"")*+" *+| *+(?!")[^{separator}\r\n]*+)'
-    well_formed = re.compile(rf"{cell}(?:{separator}{cell})*+[\r\n]*")
+    return re.compile(rf"{cell}(?:{separator}{cell})*+[\r\n]*")
+
+
+def _grid(lines: list[str], text_format: TextFormat, path: Path) -> tuple[Grid, bool, bool]:
+    """The cells, whether there are stray quotation marks, and whether any cell runs over several lines."""
+    grid = Grid()
     shared: dict[str, str] = {}  # one copy of each text
-    row = 0
+    row, has_strays, runs_on = 0, False, False
     try:
-        for row, (fields, span) in enumerate(_records(lines, text_format), 1):
-            runs_on = span.stop - span.start > 1 or (fields and fields[-1].endswith(("\r", "\n")))
-            if runs_on and not well_formed.fullmatch("".join(lines[span])):
-                raise _OpenQuote(row)
-            if fields:
-                grid.lines[row] = list(map(shared.setdefault, fields, fields))
+        for row, (cells, span, is_stray) in enumerate(_records(lines, text_format), 1):
+            # In CSV, cells that hold the separator need their quotation marks, so the line has no sure reading.
+            if is_stray and text_format.separator != "\t":
+                raise MuseumtagError(
+                    f"{path.name} has a quotation mark in row {row} that is never closed. Remove or close it."
+                )
+            has_strays |= is_stray
+            runs_on |= span.stop - span.start > 1
+            if cells:
+                grid.lines[row] = list(map(shared.setdefault, cells, cells))
             if len(grid.lines) > MAX_ROWS:
                 raise MuseumtagError(f"{path.name} has more than {MAX_ROWS:,} rows. Split it into several files.")
     except csv.Error:
         raise MuseumtagError(
-            f"{path.name} has a cell of more than {MAX_CELL_LENGTH:,} characters in row {row + 1}. "
-            "Shorten it, or look there for a quotation mark that is never closed."
+            f"{path.name} has a cell of more than {MAX_CELL_LENGTH:,} characters in row {row + 1}. Shorten it."
         ) from None
-    return grid
+    return grid, has_strays, runs_on
 
 
 def _fields(line: str, text_format: TextFormat) -> list[str]:

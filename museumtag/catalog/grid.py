@@ -32,6 +32,7 @@ class Grid:
     choices: list[tuple[Area, tuple[str, ...]]] = field(default_factory=list)
     embedded: Mapping[int, tuple[Picture, ...]] = field(default_factory=dict)
     respelled: set[tuple[int, int]] = field(default_factory=set)  # (row, column) of numbers shown with added zeros
+    numeric: set[int] = field(default_factory=set)  # columns that keep their numbers as numbers, not as text
 
     def respell(self, row: int, column: int, shown: str) -> None:
         if self.lines[row][column] != shown:

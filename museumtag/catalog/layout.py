@@ -60,8 +60,10 @@ def lay_out(grid: Grid, path: Path, sheet: str | None, text_format: TextFormat |
         if heading.strip() or any(cells):
             name = _unique(" ".join(heading.split()) or groups.get(index) or f"Column {column_letters(index)}", taken)
             taken.add(name)
-            choices = _choices(grid, rows, index)
-            columns.append(Column(index, name, cells, frozenset(locked), choices, groups.get(index, "")))
+            choices, group = _choices(grid, rows, index), groups.get(index, "")
+            columns.append(
+                Column(index, name, cells, frozenset(locked), choices, group, heading, index in grid.numeric)
+            )
     embedded = {row: grid.embedded[row] for row in rows if row in grid.embedded}
     return Catalog(path, sheet, rows, tuple(columns), header_row, text_format, embedded)
 

@@ -8,6 +8,7 @@ from museumtag.catalog.changes import is_change_sheet
 from museumtag.catalog.delimited import read_delimited
 from museumtag.catalog.headers import is_familiar
 from museumtag.catalog.layout import find_header, lay_out
+from museumtag.catalog.markup import MarkupWorkbook
 from museumtag.catalog.table import Catalog, loosely, suggest
 from museumtag.catalog.workbook import Workbook, is_workbook, open_workbook
 from museumtag.errors import MuseumtagError
@@ -19,14 +20,14 @@ def read_catalog(path: Path, sheet: str | None = None, encoding: str | None = No
     digest = sha256(path)
     text_format = None
     if is_workbook(path):
-        with open_workbook(path) as workbook:
+        with open_workbook(path, encoding) as workbook:
             sheet = _likeliest_sheet(workbook) if sheet is None else _named_sheet(workbook, sheet)
             grid = workbook.grid(sheet)
     elif sheet is None:
         grid, text_format = read_delimited(path, encoding)
     else:
         raise MuseumtagError(f"{path.name} is a text file and has no sheets. Leave out --sheet.")
-    return replace(lay_out(grid, path, sheet, text_format), digest=digest)
+    return replace(lay_out(grid, path, sheet, text_format), digest=digest, encoding=encoding)
 
 
 def read_lines(path: Path) -> list[list[str]]:
@@ -39,14 +40,14 @@ def read_lines(path: Path) -> list[list[str]]:
     return [line for line in grid.lines.values() if "".join(line).strip()]
 
 
-def _named_sheet(workbook: Workbook, given: str) -> str:
+def _named_sheet(workbook: Workbook | MarkupWorkbook, given: str) -> str:
     for name in workbook.sheets:
         if loosely(name) == loosely(given):
             return name
     raise MuseumtagError(f"{workbook.path.name} has no sheet called {given!r}. {suggest(given, workbook.sheets)}")
 
 
-def _likeliest_sheet(workbook: Workbook) -> str:
+def _likeliest_sheet(workbook: Workbook | MarkupWorkbook) -> str:
     """Passes over cover sheets, which are small, and term lists, which have few columns."""
     names = [name for name in workbook.visible or workbook.sheets if not is_change_sheet(name)] or workbook.sheets
     if len(names) == 1:

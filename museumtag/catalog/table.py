@@ -20,6 +20,8 @@ class Column:
     locked: frozenset[int] = frozenset()  # records that can never be written: formulas, errors, merged cells
     choices: tuple[str, ...] = ()  # the column's drop-down list
     group: str = ""  # a heading above the header that spans several columns, such as "Acquisition"
+    heading: str = ""  # the header cell exactly as it is
+    numeric: bool = False  # whether a workbook keeps the column's numbers as numbers
 
     def blanks(self) -> list[int]:
         return [record for record, cell in enumerate(self.cells) if not cell and record not in self.locked]
@@ -44,6 +46,7 @@ class Catalog:
     text_format: TextFormat | None = None  # None for a workbook
     embedded: Mapping[int, tuple[Picture, ...]] = field(default_factory=dict)  # pictures in the workbook, by row
     digest: str = ""  # of the file as it was read; if that changes, so may its rows
+    encoding: str | None = None  # as named with --encoding
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import regex
 
-from museumtag.catalog.delimited import read_delimited, read_text
+from museumtag.catalog.delimited import read_delimited
+from museumtag.catalog.text import read_text
 from museumtag.catalog.values import Term, value_key, words
 from museumtag.catalog.values.lists import split
 from museumtag.catalog.values.spelling import UNSPACED
@@ -19,9 +20,11 @@ from museumtag.errors import MuseumtagError
 __all__ = ["Denied", "Term", "read_denied", "read_vocabulary"]
 
 _THESAURUS_FORMATS = {".json", ".jsonld", ".xml", ".rdf", ".ttl", ".nt", ".zip", ".pdf", ".docx"}
+_LINES_ABOVE_HEADINGS = 10
 _LANGUAGE = r"(?:[ _@(]+(?:[a-z]{2}|english|french)\)?)?"
 _SYNONYM_HEADING = re.compile(
-    r"(?:skos:)?(?:s[iy]n[oó]n[iy]e?m\w*|alias(?:es)?|variant\w*|used? for|uf|also known as|alternatives?|"
+    r"(?:skos:)?(?:s[iy]n[oóô]n[iy]e?m\w*|синоним\w*|同[义義][词詞語]|"
+    r"alias(?:es)?|variant\w*|used? for|uf|also known as|alternatives?|"
     rf"(?:alt|alternat(?:e|ive)|hidden|non ?preferred|other)[ _]?(?:label|term|name|spelling)s?)[ _\d]*{_LANGUAGE}"
 )
 _URI_HEADING = re.compile(r"(?:\w+[ _])?(?:uri|url|iri)|link")
@@ -30,12 +33,16 @@ _DESCRIPTION_HEADING = re.compile(
 )
 _LABEL_HEADINGS = [  # the surest first
     re.compile(rf"(?:skos:)?(?:pref(?:erred)?[ _]?(?:label|term|name)s?|natural order|vorzugsbegriff){_LANGUAGE}"),
-    re.compile(rf"(?:aat[ _]|getty )?(?:label|term|descriptor)s?{_LANGUAGE}|termes?|término|begriff|bezeichnung"),
+    re.compile(
+        rf"(?:aat[ _]|getty )?(?:label|term|descriptor)s?{_LANGUAGE}|"
+        "term(?:es?|in[ei]|en|o)|término|begriffe?|bezeichnung|термин|用語|术语"
+    ),
     re.compile(
         r"(?:(?:object[ _]|class[ _])?(?:name|type)|value|word|keyword|concept|material|technique|subject|tag|place)s?|"
         "class(?:es)?|medium|category|classification|vocabulary"
     ),
 ]
+_SURE_HEADINGS = [_SYNONYM_HEADING, _URI_HEADING, _DESCRIPTION_HEADING, *_LABEL_HEADINGS[:2]]
 _URI = re.compile(r"<?([a-z]+:[^\s<>]+)>?")
 _NUMBERING = re.compile(r"[\d.]+")
 _TAGGED_WITH_LANGUAGE = re.compile(r'"?(.+?)"?@[a-z]{2}(?:-\w+)?')
@@ -150,21 +157,31 @@ def _is_prose(cells: Sequence[str]) -> bool:
 
 
 def _take_headings(lines: list[list[str]]) -> tuple[list[str], list[list[str]]]:
-    """The heading line, if there is one, and the lines after it. A title may stand above it."""
-    for place, line in enumerate(lines[:10]):
+    """The heading line, if there is one, and the lines after it. Titles may stand above it, and look like one."""
+    found, is_below_table = -1, False
+    for place, line in enumerate(lines[:_LINES_ABOVE_HEADINGS]):
         if any(_URI.fullmatch(cell) and "//" in cell for cell in line):
             break
-        headings = [value_key(cell) for cell in line]
-        # Below the first line, `material` alone is a term like any other.
-        known = [_SYNONYM_HEADING, _URI_HEADING, _DESCRIPTION_HEADING, *_LABEL_HEADINGS[: 1 if place else None]]
-        several = sum(map(bool, line)) > 1
-        if several and place:
-            known += _LABEL_HEADINGS[1:2]
-        if (several or not place) and any(names.fullmatch(heading) for names in known for heading in headings):
-            return headings, lines[place + 1 :]
-        if several:
-            break
-    return [], lines
+        headings = [value_key(cell) for cell in line if cell]
+        known = sum(_is_any(heading, [*_SURE_HEADINGS, *_LABEL_HEADINGS]) for heading in headings)
+        sure = sum(_is_any(heading, _SURE_HEADINGS) for heading in headings)
+        # Below the first line, `material` and `label` are terms like any other.
+        if not place:
+            is_heading = known > 0
+        elif is_below_table:
+            is_heading = sure > 1
+        elif len(headings) == 1:
+            is_heading = _is_any(headings[0], _LABEL_HEADINGS[:2]) and not headings[0].startswith("label")
+        else:
+            is_heading = sure > 0 or known > 1
+        if is_heading:
+            found = place
+        is_below_table |= len(headings) > 1
+    return [value_key(cell) for cell in lines[found]] if found >= 0 else [], lines[found + 1 :]
+
+
+def _is_any(heading: str, patterns: Iterable[re.Pattern[str]]) -> bool:
+    return any(pattern.fullmatch(heading) for pattern in patterns)
 
 
 def _synonyms(cell: str, label: str) -> list[str]:

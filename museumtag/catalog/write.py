@@ -4,6 +4,7 @@ import re
 import tempfile
 import zipfile
 from collections.abc import Iterable, Sequence
+from itertools import count
 from pathlib import Path
 
 from lxml import etree
@@ -21,13 +22,15 @@ from museumtag.catalog.changes import (
     remark_columns,
 )
 from museumtag.catalog.delimited import write_delimited
+from museumtag.catalog.grid import Area
 from museumtag.catalog.history import all_entries
 from museumtag.catalog.limits import SHEET_CELL_LENGTH, SHEET_ROWS
 from museumtag.catalog.table import Catalog, loosely
 from museumtag.catalog.workbook import damage_explained, is_xlsx, open_workbook
 from museumtag.catalog.xlsx.listing import Question, listing_sheet
 from museumtag.catalog.xlsx.package import Package
-from museumtag.catalog.xlsx.patch import patched_sheet
+from museumtag.catalog.xlsx.patch import Edit, patched_sheet
+from museumtag.catalog.xlsx.ranges import extend_table, name_filter, widen_filter_name
 from museumtag.catalog.xlsx.styles import Styles
 from museumtag.errors import MuseumtagError
 from museumtag.files import atomic, sha256, write_listing
@@ -38,7 +41,7 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 _QUESTION = Question(
     "decision", DECISIONS, "Choose accept or reject. To correct a value, type over its cell in the catalogue."
 )
-Edits = dict[int, dict[int, tuple[str, str]]]  # row -> column -> (text, tint)
+Edits = dict[int, dict[int, Edit]]  # by row, then column
 
 
 def copy_name(catalog: Catalog, tag: str = "filled") -> str:
@@ -78,7 +81,7 @@ def write_copy(catalog: Catalog, changes: Sequence[Change], destination: Path) -
     entries = all_entries(catalog, changes)
     with atomic(destination) as temporary:
         if catalog.text_format:
-            texts = {row: {column: text for column, (text, _) in cells.items()} for row, cells in edits.items()}
+            texts = {row: {column: edit.text for column, edit in cells.items()} for row, cells in edits.items()}
             write_delimited(catalog, texts, temporary)
             remarks = remark_columns(entries)
             write_listing(
@@ -86,12 +89,12 @@ def write_copy(catalog: Catalog, changes: Sequence[Change], destination: Path) -
             )
         elif is_xlsx(catalog.path):
             with damage_explained(catalog.path):
-                _write_workbook(catalog.path, str(catalog.sheet), edits, entries, temporary)
+                _write_workbook(catalog, catalog.path, str(catalog.sheet), edits, entries, temporary)
         else:
             with tempfile.TemporaryDirectory() as folder:
                 converted = Path(folder, "converted.xlsx")
                 sheet = _convert(catalog, converted)
-                _write_workbook(converted, sheet, edits, entries, temporary)
+                _write_workbook(catalog, converted, sheet, edits, entries, temporary)
             progress.note(
                 f"{catalog.path.name} comes back as .xlsx, with every sheet's values but not its formatting, formulas "
                 "or pictures. To keep those, save it as .xlsx first."
@@ -105,7 +108,7 @@ def _edits(catalog: Catalog, changes: Sequence[Change]) -> Edits:
     added = {name: index for index, name in enumerate((name for name in columns if not columns[name]), catalog.width)}
     edits: Edits = {}
     if added:
-        edits[catalog.header_row] = {index: (name, UNREVIEWED_TINT) for name, index in added.items()}
+        edits[catalog.header_row] = {index: Edit(name, UNREVIEWED_TINT) for name, index in added.items()}
     for text in {*added, *(change.value for change in changes)}:
         if reason := unwritable(catalog, text):
             raise MuseumtagError(
@@ -119,7 +122,8 @@ def _edits(catalog: Catalog, changes: Sequence[Change]) -> Edits:
                 "was made for. Run the command again on the catalogue as it is now."
             )
         tint = UNREVIEWED_TINT if change.state == "unreviewed" else REVIEWED_TINT
-        edits.setdefault(change.row, {})[column.index if column else added[change.column]] = (change.value, tint)
+        index, numeric = (column.index, column.numeric) if column else (added[change.column], False)
+        edits.setdefault(change.row, {})[index] = Edit(change.value, tint, numeric)
     return edits
 
 
@@ -127,36 +131,60 @@ def _expected(cell: str, change: Change) -> bool:
     return not cell or loosely(cell) == loosely(change.old)
 
 
-def _write_workbook(source: Path, sheet: str, edits: Edits, entries: Sequence[Entry], destination: Path) -> None:
+def _write_workbook(
+    catalog: Catalog, source: Path, sheet: str, edits: Edits, entries: Sequence[Entry], destination: Path
+) -> None:
     with zipfile.ZipFile(source) as archive:
         package = Package(archive)
-        styles, parts = Styles(package), package.sheets()
-        streamed: dict[str, Iterable[bytes]] = {parts[sheet]: patched_sheet(package, parts[sheet], edits, styles)}
-        workbook = package.edit(package.workbook)
+        styles, part = Styles(package), package.sheets()[sheet]
+        added = {index: edit.text for index, edit in edits.get(catalog.header_row, {}).items()}
+        if added:
+            widen_filter_name(package, sheet, max(added))
+            headings = {column.index: column.heading for column in catalog.columns} | added
+            if not extend_table(package, part, catalog.rows[0], headings):
+                progress.note(
+                    f"Other cells keep the sheet's table from taking in {', '.join(added.values())}. Before you sort, "
+                    "choose Table Design > Resize Table, or the new values will be parted from their rows."
+                )
         # Formulas keep their stored results, but those that count or look up filled cells must be worked out again.
-        for calculation in workbook.iterfind("{*}calcPr"):
+        for calculation in package.edit(package.workbook).iterfind("{*}calcPr"):
             calculation.set("fullCalcOnLoad", "1")
-        remarks = remark_columns(entries)
-        widths = COLUMNS | dict.fromkeys(remarks, 24)
-        namespace, size = str(etree.QName(workbook).namespace), SHEET_ROWS - 1
-        existing = [part for name, part in parts.items() if is_change_sheet(name)]
-        for number in range(max(1, len(existing), -(-len(entries) // size))):
-            name = f"{SHEET} {number + 1}" if number else SHEET
-            part = existing[number] if number < len(existing) else package.add_sheet(name)
-            lines = (as_line(entry, remarks) for entry in entries[number * size : (number + 1) * size])
-            streamed[part] = listing_sheet(namespace, widths, lines, styles, _QUESTION)
-        package.save(destination, streamed)
+        patched = patched_sheet(package, part, edits, styles, max(added, default=None))
+        package.save(destination, {part: patched, **_change_sheets(package, entries, styles)})
+
+
+def _change_sheets(package: Package, entries: Sequence[Entry], styles: Styles) -> dict[str, Iterable[bytes]]:
+    """The list of changes by part, in place of any earlier one."""
+    remarks = remark_columns(entries)
+    widths = COLUMNS | dict.fromkeys(remarks, 24)
+    namespace, size = str(etree.QName(package.edit(package.workbook)).namespace), SHEET_ROWS - 1
+    sheets = {name: part for name, part in package.sheets().items() if is_change_sheet(name)}
+    # Excel offers a repair if its list of formulas, or a table, tells of cells that are no longer so.
+    for part in sheets.values():
+        package.unlink(package.workbook, "calcChain")
+        package.unlink(part, "table")
+    names = (f"{SHEET} {number + 1}" if number else SHEET for number in count())
+    while len(sheets) * size < max(1, len(entries)):
+        name = next(name for name in names if name not in sheets)
+        sheets[name] = package.add_sheet(name)
+    streamed: dict[str, Iterable[bytes]] = {}
+    for number, (name, part) in enumerate(sheets.items()):
+        listed = entries[number * size : (number + 1) * size]
+        name_filter(package, name, Area(1, 0, len(listed) + 1, len(widths) - 1))
+        lines = (as_line(entry, remarks) for entry in listed)
+        streamed[part] = listing_sheet(namespace, widths, lines, styles, _QUESTION)
+    return streamed
 
 
 def _convert(catalog: Catalog, destination: Path) -> str:
-    """Copy the values of an .xls or .ods workbook into a new .xlsx. Returns the catalogue's sheet name there."""
+    """Copy the values of a workbook of another kind into a new .xlsx. Returns the catalogue's sheet name there."""
     from openpyxl import Workbook  # slow to import, and seldom needed
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     converted = Workbook()
     converted.remove(converted.active)
     titles = {}
-    with open_workbook(catalog.path) as workbook:
+    with open_workbook(catalog.path, catalog.encoding) as workbook:
         for name in workbook.sheets:
             sheet = converted.create_sheet(re.sub(r"[\\*?:/\[\]]", " ", name)[:31])
             sheet.sheet_state = "visible" if name in workbook.visible else "hidden"

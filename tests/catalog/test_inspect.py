@@ -104,6 +104,27 @@ def test_damaged_and_repeated_identifiers_are_noted(tmp_path, save, notes):
     assert "27-Aug" in notes[1]
 
 
+@pytest.mark.parametrize(
+    ("odd", "is_damaged"),
+    [(["2011-12-30", "2011-12-35"], False), (["Box-12", "1-Lot"], False), (["2011-12-30"], True), (["3. Okt"], True)],
+)
+def test_only_real_dates_are_signs_of_damage(tmp_path, save, notes, odd, is_damaged):
+    ids = [*odd, *(f"97-4-{number}" for number in range(9))]
+    open_collection(save(tmp_path / "a.csv", [["Object number", "Name"], *([text, "jug"] for text in ids)]))
+    assert len(notes) == is_damaged
+
+
+@pytest.mark.parametrize("cell", ["D:/photos/{}/front.jpg", "front.jpg"])
+def test_one_folder_an_object(tmp_path, save, folder_of, cell):
+    ids = ["75.4", "75.5", "75.6", "75.7"]
+    path = save(tmp_path / "a.csv", [["Object number", "Image"], *([each, cell.format(each)] for each in ids)])
+    folder = folder_of(*(f"{each}/front.jpg" for each in ids[:3]))
+    collection = open_collection(path, Reading(folder))
+    assert names(collection) == [["75.4/front.jpg"], ["75.5/front.jpg"], ["75.6/front.jpg"], []]
+    assert (collection.matching.ambiguous, len(collection.matching.missing)) == ((), 1)
+    assert all(names(open_collection(path, Reading(folder, exclude=(("Object number", "75.7"),)))))
+
+
 def test_separators_and_markup_are_shown_and_pictures_are_optional(cli, tmp_path, save):
     lines = [[f"a{row}", "<em>Jug</em>", "oak &amp; ash" if row else "", "ship|sea"] for row in range(4)]
     path = save(tmp_path / "a.csv", [["id", "Title", "Material", "Subject"], *lines])

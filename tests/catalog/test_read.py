@@ -8,6 +8,7 @@ from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from museumtag.catalog.read import read_catalog
+from museumtag.catalog.write import copy_name, write_copy
 from museumtag.errors import MuseumtagError
 
 SHEET = "xl/worksheets/sheet1.xml"
@@ -78,9 +79,34 @@ def test_repeated_and_missing_headers_get_names(tmp_path):
     assert list(cells(read_text(tmp_path, "id,Date,Date,\n1,1900,1901,x\n"))) == ["id", "Date", "Date (2)", "Column D"]
 
 
-def test_tab_separated_quotation_marks_may_be_plain_text(tmp_path):
-    catalog = read_text(tmp_path, 'id\tTitle\n1\t"Old Main\n2\ta 6" rule\n3\tx\n')
-    assert cells(catalog)["Title"] == ['"Old Main', 'a 6" rule', "x"]
+@pytest.mark.parametrize(
+    "middle",
+    [
+        [['"Old Main', "jug"], ['a 6" rule', "cup"]],
+        [['"Harbour at dusk', "jug"], ["Pier", "cup"], ['Ruler, 12"', "jug"]],
+        [["Pier", "jug"], ['"', "cup"], ['"', "jug"]],
+        [["Pier", "jug"], ['"', '"']],
+        [['"Victory" at sea', "jug"], ['"Pier"', "cup"]],
+        [["Pier", '"cup'], ['12"', "jug"]],
+        [['"Never closed', "jug"], *[["x" * 50_000, "cup"]] * 21],
+    ],
+)
+def test_stray_quotation_marks_in_a_tab_separated_file_are_text(tmp_path, middle):
+    lines = [["id", "Title", "Name", "Material"], *([f"A{row}", *line, "tin"] for row, line in enumerate(middle))]
+    catalog = read_text(tmp_path, "".join("\t".join(line) + "\n" for line in lines))
+    assert cells(catalog) == {name: list(column) for name, *column in zip(*lines)}
+
+
+def test_a_stray_quotation_mark_among_quoted_cells(tmp_path):
+    catalog = read_text(tmp_path, 'id\tTitle\tName\nA\t"two\nlines"\tjug\nB\t"Pier\tcup\nC\t"a ""b"""\tjug\n')
+    assert cells(catalog)["Title"] == ["two\nlines", '"Pier', 'a "b"']
+
+
+@pytest.mark.parametrize("word", ["葛飾北斎", "é", "½", "Дом", "é charset=windows-1252"])
+def test_valid_utf_8_is_never_taken_for_anything_else(tmp_path, notes, word):
+    titles = [f"A moon and a fish. Not yet published. {word * (row % 4 == 3)}".strip() for row in range(30)]
+    catalog = read_text(tmp_path, "id,Title\n" + "".join(f"A{row},{title}\n" for row, title in enumerate(titles)))
+    assert (cells(catalog)["Title"], notes) == (titles, [])
 
 
 def test_a_row_with_a_stray_separator_is_left_unread(tmp_path, notes):
@@ -89,10 +115,15 @@ def test_a_row_with_a_stray_separator_is_left_unread(tmp_path, notes):
     assert "row 2" in notes[0]
 
 
+def test_what_excel_saves_in_japan(tmp_path, notes):
+    assert cells(read_text(tmp_path, "番号,材質\nA1,陶磁\nA2,木\n", "cp932"))["材質"] == ["陶磁", "木"]
+    assert "read as Shift JIS" in notes[0]
+
+
 def test_named_encoding(tmp_path):
     (tmp_path / "a.csv").write_bytes("номер;материал\n1;дерево\n2;бронза\n".encode("cp1251"))
     assert cells(read_catalog(tmp_path / "a.csv", encoding="cp1251"))["материал"] == ["дерево", "бронза"]
-    for encoding in (None, "utf-8", "klingon"):
+    for encoding in ("utf-8", "klingon"):
         with pytest.raises(MuseumtagError, match="--encoding"):
             read_catalog(tmp_path / "a.csv", encoding=encoding)
 
@@ -106,6 +137,10 @@ def test_named_encoding(tmp_path):
         ("A1,jug,oak\nA2,bowl,oak\nA3,jug,ash\n", "no header"),
         ('id,Name\n1,"jug\n2,bowl\n3,"tall" vase\n', "row 2 that is never closed"),
         ('id,Name\n1,jug\n2,"bowl\n', "row 3 that is never closed"),
+        ('id,Name,Material\n1,",oak\n2,",ash\n', "row 2 that is never closed"),
+        ('<?xml version="1.0"?><records/>', "not a table"),
+        ("<records><record>1</record></records>", "not a table"),
+        ('[{"id": 1}]', "not a table"),
         ("id,Name\n1,jug,oak\n2,bowl,ash\n", "more cells than its header"),
         ("<html><table>", "not a table"),
         ("PK\x03\x04 cut short", "damaged"),
@@ -135,6 +170,56 @@ def test_a_million_claimed_rows_are_ignored_and_a_far_cell_is_refused(tmp_path, 
     assert cells(read_catalog(ending_with('<row r="1048576"><c r="XFD1048576" s="0"/></row>'))) == EXPECTED
     with pytest.raises(MuseumtagError, match="row 1,048,576 and column XFD"):
         read_catalog(ending_with('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'))
+
+
+@pytest.mark.parametrize("size", ['ref="1:4"', 'ref="A:C"', 'ref=""', 'ref="A1:C0"', 'ref="A1"', 'ref="A1:"', ""])
+def test_a_sheet_may_state_its_size_oddly(tmp_path, save, repack, change, size):
+    path = repack(save(tmp_path / "a.xlsx", LINES), {SHEET: lambda xml: xml.replace('ref="A1:C4"', size)})
+    assert cells(read_catalog(path)) == EXPECTED
+    write_copy(read_catalog(path), [change(3, "Material", "ash")], tmp_path / "b.xlsx")
+    assert cells(read_catalog(tmp_path / "b.xlsx"))["Material"] == ["oak", "ash", "chêne"]
+
+
+def html_table(lines):
+    return "<table>" + "".join("<tr>\n<td> " + "<td>".join(c or "&nbsp;" for c in line) for line in lines) + "</table>"
+
+
+EXCEL_XML = (
+    '<?xml version="1.0"?>\n<Workbook xmlns="{0}" xmlns:ss="{0}"><Worksheet ss:Name="Objects"><Table>{1}</Table>'
+    "</Worksheet></Workbook>"
+).format(
+    "urn:schemas-microsoft-com:office:spreadsheet",
+    "".join(
+        "<Row>"
+        + "".join(f'<Cell ss:Index="{n}"><Data>{c}</Data></Cell>' for n, c in enumerate(line, 1) if c)
+        + "</Row>"
+        for line in LINES
+    ),
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (f"<html><body>{html_table(LINES)}</body></html>", "utf-8"),
+        (f"\n<style>td {{}}</style>{html_table([['<b>Our objects</b>'], *LINES])}", "cp1252"),
+        (html_table(LINES[:2]) + html_table([LINES[0], *LINES[2:]]), "utf-16"),
+        (EXCEL_XML, "utf-8-sig"),
+    ],
+    ids=["html", "title", "pages", "Excel 2003"],
+)
+def test_markup_called_xls_is_read_and_comes_back_as_xlsx(tmp_path, change, text, encoding):
+    (tmp_path / "a.xls").write_bytes(text.encode(encoding))
+    catalog = read_catalog(tmp_path / "a.xls")
+    assert (cells(catalog), copy_name(catalog)) == (EXPECTED, "a.filled.xlsx")
+    write_copy(catalog, [change(catalog.rows[1], "Material", "ash")], tmp_path / "b.xlsx")
+    assert cells(read_catalog(tmp_path / "b.xlsx")) == EXPECTED | {"Material": ["oak", "ash", "chêne"]}
+
+
+def test_html_line_breaks_and_merged_cells(tmp_path):
+    rows = '<tr><th>id<th>Name<th>Material<tr><td>A1<td rowspan="2">jug<td>oak<br>ash<tr><td>A2<td>tin &amp; lead'
+    found = cells(read_text(tmp_path, f"<table>{rows}</table>"))
+    assert (found["Name"], found["Material"]) == (["jug", "jug"], ["oak\nash", "tin & lead"])
 
 
 def test_a_table_away_from_the_corner(tmp_path, save):

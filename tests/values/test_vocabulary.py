@@ -18,6 +18,10 @@ TABLES = {
     "numbered": f'1,oak,"chêne, Eiche",{OAK}\n2,ash,,{ASH}\n3,yew,,\n',
     "semicolons": f"Term;Alternative terms;URL\r\noak;chêne|Eiche;{OAK}\r\nash;;{ASH}\r\nyew;;\r\n",
     "title and gaps": f"Our woods,,\n\nTerm,Use for,Link\noak ,chêne|Eiche,{OAK}\n,,\nash,,{ASH}\nyew,,\n",
+    "a title that could be a heading": f"Values,,\nterm,uri,synonyms\noak,{OAK},chêne|Eiche\nash,{ASH},\nyew,,\n",
+    "titles of two cells": "Name,Our woods,\nPrinted by:,Registry,\nBegriff,Synonyme,URI\n"
+    f"oak,chêne|Eiche,{OAK}\nash,,{ASH}\nyew,,\n",
+    "angle brackets": f"<{OAK}>\toak\tchêne|Eiche\n<{ASH}>\tash\n\tyew\n",
     "unknown label heading": f"Holzart,Synonyme,URI\noak,chêne|Eiche,{OAK}\nash,,{ASH}\nyew,,\n",
     "a line a synonym": f"subject,prefLabel,altLabel\n<{OAK}>,oak@en,chêne@fr\n<{OAK}>,oak@en,Eiche@de\n"
     f"<{ASH}>,ash@en,\n,yew@en,\n",
@@ -64,6 +68,9 @@ def test_a_plain_list_keeps_every_line_whole(saved):
 def test_a_lone_heading_is_not_a_term_but_a_first_term_is(saved, name):
     assert read_vocabulary(saved("Material\noak\n", name)) == read_vocabulary(saved("oak\n", name)) == [Term("oak")]
     assert read_vocabulary(saved("chain link\noak\n", name)) == [Term("chain link"), Term("oak")]
+    assert read_vocabulary(saved("Our woods\n\nTerm\noak\n", name)) == [Term("oak")]
+    assert read_vocabulary(saved("jug\nlabel\n", name)) == [Term("jug"), Term("label")]
+    assert read_vocabulary(saved("jug\tewer\nlabel\ttag\n", name)) == [Term("jug", ("ewer",)), Term("label", ("tag",))]
     assert read_vocabulary(saved("bottle label\noak\n", name)) == [Term("bottle label"), Term("oak")]
 
 

@@ -11,7 +11,7 @@ from museumtag.catalog.limits import MAX_CELLS
 from museumtag.catalog.number_formats import Spelling
 from museumtag.catalog.xlsx.package import Element, Package
 from museumtag.catalog.xlsx.pictures import floating_pictures, placed_pictures
-from museumtag.catalog.xlsx.sheet import Sheet, attribute
+from museumtag.catalog.xlsx.sheet import Sheet, attribute, without_odd_size
 from museumtag.catalog.xlsx.styles import number_spellings
 from museumtag.errors import MuseumtagError
 from museumtag.images.picture import Picture
@@ -27,6 +27,7 @@ class Details:
     respelled: list[tuple[int, int, Spelling]] = field(default_factory=list)
     arrays: list[Area] = field(default_factory=list)  # cells that one formula fills together
     drop_downs: list[tuple[str, str]] = field(default_factory=list)  # (cells, the list or where it is kept)
+    has_odd_size: bool = False
 
     def complete(self, values: Grid, cells_of: Callable[[str | None, Area], list[str]]) -> Grid:
         """Add the details to `values`. `cells_of` fetches a drop-down list from another sheet, or from this one."""
@@ -63,6 +64,7 @@ def read_details(package: Package, name: str, path: Path) -> Details:
     width = 0
     with package.archive.open(part) as file:
         sheet = Sheet(file)
+        details.has_odd_size = without_odd_size(sheet.head) != sheet.head
         formula, value, text = (b"%s%s" % (sheet.prefix, tag) for tag in (b"f", b"v>", b"is>"))
         # One pattern a kind: each starts with fixed bytes, which are searched for very quickly.
         kinds = [rb"<%s[\s>/]" % formula, rb" vm="]

@@ -5,7 +5,7 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias
 from urllib.parse import unquote
 
 from lxml import etree
@@ -35,6 +35,7 @@ class Package:
         self.archive = archive
         self._names = {name.lower(): name for name in archive.namelist()}
         self._edited: dict[str, Element] = {}
+        self._dropped: set[str] = set()
         self.workbook = self.linked("", "officeDocument")[0]
 
     def read(self, part: str) -> Element:
@@ -92,9 +93,19 @@ class Package:
         add_child(sheets, "sheet", name=name, sheetId=str(number)).set(link_attribute, link)
         return part
 
-    def save(self, destination: Path, streamed: Mapping[str, Iterable[bytes]]) -> None:
+    def unlink(self, part: str, kind: str) -> None:
+        """Leave out the parts of one kind that `part` points to."""
+        for link, (other, name) in self.links(part).items():
+            if other == kind.lower():
+                self._dropped.add(name)
+                listing, types = self.edit(self._names[_links_part(part).lower()]), self.edit(_CONTENT_TYPES)
+                listing[:] = [each for each in listing if each.get("Id") != link]
+                types[:] = [each for each in types if each.get("PartName", "").lower() != f"/{name.lower()}"]
+
+    def save(self, destination: Path | IO[bytes], streamed: Mapping[str, Iterable[bytes]]) -> None:
         """Write the workbook, with the `streamed` parts replaced or added."""
-        parts = dict.fromkeys([*self.archive.namelist(), *streamed, *self._edited])
+        names = dict.fromkeys([*self.archive.namelist(), *streamed, *self._edited])
+        parts = [name for name in names if name not in self._dropped]
         # Parts keep their order, by which programs tell the file's type; but writing the sheets still edits the styles.
         ordered = sorted(parts, key=lambda part: part in self._edited and self._edited[part].tag.endswith("styleSheet"))
         with zipfile.ZipFile(destination, "w", zipfile.ZIP_DEFLATED, compresslevel=2) as copy:

@@ -3,23 +3,35 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
-from museumtag.catalog.grid import Area, column_letters
+from museumtag import progress
+from museumtag.catalog.grid import column_letters
 from museumtag.catalog.xlsx.package import Package
-from museumtag.catalog.xlsx.sheet import Sheet, attribute
+from museumtag.catalog.xlsx.ranges import widen_filters, widened
+from museumtag.catalog.xlsx.sheet import Sheet, attribute, escaped, without_odd_size
 from museumtag.catalog.xlsx.styles import Styles
 
-Edits = Mapping[int, tuple[str, str]]  # one row's: column -> (text, colour)
-# XML cannot hold control characters, so Excel writes them as _x000D_, and escapes text that looks like that.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
+_PROTECTED = re.compile(rb"""<(?:\w+:)?sheetProtection\b[^>]*\ssheet=["'](?:1|true)""")
 
 
-def patched_sheet(package: Package, part: str, edits: Mapping[int, Edits], styles: Styles) -> Iterator[bytes]:
-    """The sheet's XML with `edits` made, by row."""
+class Edit(NamedTuple):
+    text: str
+    colour: str
+    numeric: bool = False  # whether the text goes in as a number, if it is one
+
+
+Edits = Mapping[int, Edit]  # one row's, by column
+
+
+def patched_sheet(
+    package: Package, part: str, edits: Mapping[int, Edits], styles: Styles, last_added: int | None
+) -> Iterator[bytes]:
+    """The sheet's XML with `edits` made, by row. Its filter takes in the added columns, up to `last_added`."""
     with package.archive.open(part) as file:
         sheet = Sheet(file)
-        yield _widened(sheet.head, max((max(row) for row in edits.values()), default=0))
+        yield _widened(without_odd_size(sheet.head), max((max(row) for row in edits.values()), default=0))
         column_styles = [
             (int(attribute(xml, b"min") or 0), int(attribute(xml, b"max") or 0), attribute(xml, b"style"))
             for xml in re.findall(rb"<(?:\w+:)?col\s[^>]*>", sheet.head)
@@ -36,14 +48,18 @@ def patched_sheet(package: Package, part: str, edits: Mapping[int, Edits], style
         for edited in reversed(waiting):
             old = b'<%srow r="%d"/>' % (sheet.prefix, edited)
             yield _patched_row(sheet, edited, old, edits[edited], styles, column_styles)
-        yield sheet.tail
+        if _PROTECTED.search(sheet.tail) and styles.has_tinted_locked_cells():
+            progress.note(
+                "The catalogue's sheet is protected, so you cannot type over a filled cell. Choose Review > Unprotect "
+                "Sheet first, or correct the values with `museumtag review`."
+            )
+        yield sheet.tail if last_added is None else widen_filters(sheet.tail, last_added)
 
 
 @lru_cache(maxsize=4096)
 def inline_text(text: str, prefix: bytes = b"") -> bytes:
     """The end of a cell that holds `text`, from its type on. Such a cell is never read as a formula."""
-    safe = _UNSAFE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    safe = safe.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    safe = escaped(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     space = ' xml:space="preserve"' if safe != safe.strip() or "\n" in safe else ""
     x = prefix.decode()
     return f' t="inlineStr"><{x}is><{x}t{space}>{safe}</{x}t></{x}is></{x}c>'.encode()
@@ -63,9 +79,12 @@ def _patched_row(
         opening, body = opening[:-2] + b">", b"</%srow>" % sheet.prefix + body
 
     def new_cell(column: int, style: bytes | None) -> bytes:
-        text, colour = edits[column]
-        start = b'<%sc r="%s%d"' % (sheet.prefix, column_letters(column).encode(), number)
-        return b'%s s="%d"%s' % (start, styles.tinted(int(style or 0), colour), inline_text(text, sheet.prefix))
+        (text, colour, numeric), x = edits[column], sheet.prefix
+        tinted = styles.tinted(int(style or 0), colour)
+        start = b'<%sc r="%s%d" s="%d"' % (x, column_letters(column).encode(), number, tinted)
+        if numeric and (figure := styles.number_shown_as(text, tinted)):
+            return b"%s><%sv>%s</%sv></%sc>" % (start, x, figure.encode(), x, x)
+        return start + (inline_text(text, x) if text else b"/>")
 
     def inherited(column: int) -> bytes | None:
         """A cell that is not in the XML looks as its row does, or else its column."""
@@ -92,9 +111,5 @@ def _patched_row(
 
 def _widened(head: bytes, last_column: int) -> bytes:
     """Some readers stop at the sheet's stated size, so it has to take in any new column."""
-
-    def widen(found: re.Match[bytes]) -> bytes:
-        right = Area.parse(found[2].decode()).right
-        return found[0] if right >= last_column else found[1] + column_letters(last_column).encode()
-
-    return re.sub(rb"""(dimension\s+ref=["'][A-Z]+\d+:)([A-Z]+)""", widen, head, count=1)
+    size = rb"""(dimension\s+ref=["'])([^"']+)"""
+    return re.sub(size, lambda found: found[1] + widened(found[2].decode(), last_column).encode(), head, count=1)

@@ -15,6 +15,11 @@ _BLOCK = 1 << 20
 _DATA_START = re.compile(rb"<(\w+:|)sheetData\s*(/?)>")
 _ROW_NUMBER = re.compile(rb"""[^>]*?\sr=["'](\d+)""")
 _CELL_LETTERS = re.compile(rb"""[^>]*?\sr=["']([A-Z]+)""")
+_ODD_SIZE = re.compile(  # such as 1:31 or A:F, where A1:F31 is usual
+    rb"""<((?:\w+:)?dimension)\b(?!\s+ref=["'][A-Z]{1,3}[1-9]\d*(?::[A-Z]{1,3}[1-9]\d*)?["'])[^>]*>(?:</\1>)?"""
+)
+# XML cannot hold control characters, so Excel writes them as _x000D_, and escapes text that looks like that.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 class Sheet:
@@ -71,6 +76,15 @@ class Sheet:
 
     def without_rows(self) -> Element:
         return parse(self.head + self.tail)
+
+
+def without_odd_size(xml: bytes) -> bytes:
+    """A sheet need not state its size."""
+    return _ODD_SIZE.sub(b"", xml, count=1)
+
+
+def escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
 
 
 def attribute(xml: bytes, name: bytes) -> bytes | None:

@@ -1,5 +1,6 @@
 """Cell styles: the number formats that change what a cell says, and the tint of a filled cell."""
 
+import re
 from copy import deepcopy
 
 from lxml import etree
@@ -7,7 +8,8 @@ from lxml import etree
 from museumtag.catalog.number_formats import Spelling, spelling
 from museumtag.catalog.xlsx.package import Element, Package, add_child, parse
 
-_BUILT_IN_FORMATS = {"2": "0.00", "4": "#,##0.00"}
+_BUILT_IN_FORMATS = {"0": "General", "1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00"}
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _PLAIN_STYLES = (
     '<styleSheet xmlns="{}"><fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>'
     '<fills count="2"><fill><patternFill patternType="none"/></fill><fill><patternFill patternType="gray125"/></fill>'
@@ -19,16 +21,16 @@ _PLAIN_STYLES = (
 
 def number_spellings(package: Package) -> dict[bytes, Spelling]:
     """By style number, for the styles whose number format changes what a cell says."""
-    spellings = {}
-    for part in package.linked(package.workbook, "styles"):
-        styles = package.read(part)
-        codes = _BUILT_IN_FORMATS | {
-            entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/{*}numFmt")
-        }
-        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
-            if spell := spelling(codes.get(style.get("numFmtId"), "")):
-                spellings[b"%d" % number] = spell
-    return spellings
+    codes = (code for part in package.linked(package.workbook, "styles") for code in _formats(package.read(part)))
+    return {b"%d" % number: spell for number, code in enumerate(codes) if (spell := spelling(code))}
+
+
+def _formats(styles: Element) -> list[str]:
+    """Each style's number format; "" for Excel's own formats of dates, text and the like."""
+    codes = _BUILT_IN_FORMATS | {
+        entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/{*}numFmt")
+    }
+    return [codes.get(style.get("numFmtId", "0"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
 
 
 class Styles:
@@ -45,6 +47,7 @@ class Styles:
             elif len(found) < len(section):
                 found.extend(section[len(found) :])
         self._tinted: dict[tuple[int, str], int] = {}
+        self._formats: list[str] = []
 
     def tinted(self, style: int, colour: str) -> int:
         """The style that differs from `style` only in its background."""
@@ -55,6 +58,24 @@ class Styles:
             add_child(pattern, "bgColor", indexed="64")
             self._tinted[style, colour] = self._derived(style, fillId=str(_number(fill)), applyFill="1")
         return self._tinted[style, colour]
+
+    def has_tinted_locked_cells(self) -> bool:
+        """A cell is locked unless its style says otherwise. That only counts on a protected sheet."""
+        styles = self._root.find("{*}cellXfs")
+        locks = (styles[style].find("{*}protection") for style in self._tinted.values())
+        return any(lock is None or lock.get("locked") not in ("0", "false") for lock in locks)
+
+    def number_shown_as(self, text: str, style: int) -> str | None:
+        """The number that reads back as `text` in this style. There is none for 007, or in a date's format."""
+        if not _NUMBER.fullmatch(text):
+            return None
+        if style >= len(self._formats):
+            self._formats = _formats(self._root)
+        code, number = self._formats[style], f"{float(text):.15g}"
+        if code.lower() in ("general", "0", "#,##0"):
+            return number if number == text else None
+        spell = spelling(code) if code.lower() != "yyyy" else None
+        return number if spell and spell(number) == text else None
 
     def bold(self) -> int:
         fonts = self._root.find("{*}fonts")
