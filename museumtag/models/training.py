@@ -51,6 +51,7 @@ class Batch:
     whole: Tensor  # the step's examples on all devices
     part: slice
     seed: int  # differs by step; the same on every device
+    step: int
 
     @property
     def examples(self) -> Tensor:
@@ -136,7 +137,7 @@ def batches(count: int, schedule: Schedule, machine: Machine, first_step: int) -
         # Equal batches: a last one of two or three examples would make a noisy step.
         for step, whole in enumerate(order.tensor_split(per_epoch), epoch * per_epoch):
             if step >= first_step:
-                yield Batch(whole, machine.share(len(whole)), (schedule.seed * 1_000_003 + step) * 101)
+                yield Batch(whole, machine.share(len(whole)), (schedule.seed * 1_000_003 + step) * 101, step)
 
 
 class _Step:
