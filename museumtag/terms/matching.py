@@ -1,5 +1,6 @@
 """Finding many phrases at once, in any inflection and inside German and Dutch compounds."""
 
+import html
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
@@ -11,7 +12,8 @@ T = TypeVar("T")
 
 _FULL_STOP = r"(?<!\b[^\W\d])(?<!\b(?:St|Mr|Dr|[cC]a|[cC]f|[nN][or]))(?<!\b(?:Mrs|vgl|Vgl|cfr))\.(?!\w)"
 _INCHES = r"(?<![\d½¼¾])"
-_TOKEN = re.compile(rf"({WORD}|{_FULL_STOP}|[,;:!()\[\]“”«»„\n&|]|{_INCHES}\"|(?<!\S)[-–—]+(?!\S))")
+_ENTITY = r"&#?\w+;"
+_TOKEN = re.compile(rf"(\d+&quot;|{WORD}|{_FULL_STOP}|{_ENTITY}|[,;:!()\[\]“”«»„\n&|]|{_INCHES}\"|(?<!\S)[-–—]+(?!\S))")
 _MEANINGS = ""  # where a node of the trie keeps them; no word is empty
 _SHORTEST_PIECE = 3
 _SHORTEST_LONE_ENDING = 5  # of a compound whose beginning is unknown; shorter ones end too many other words
@@ -96,7 +98,7 @@ class PhraseIndex(Generic[T]):
     def _learn(self, written: str) -> tuple[tuple[str, ...], Sequence[Sequence[T]]]:
         if len(self._seen) > _WORDS_REMEMBERED:
             self._seen.clear()
-        word = plain(written)
+        word = plain(html.unescape(written))
         is_compound = self.language in COMPOUNDING and len(word) <= _LONGEST_COMPOUND and not self._alone(word)
         entry = self._seen[written] = self._forms(word), self._pieces(word) if is_compound else ()
         return entry

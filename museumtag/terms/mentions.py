@@ -7,14 +7,18 @@ nearest neighbours can overrule that.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
+from museumtag.catalog.headers import Facet
 from museumtag.terms.languages import HEAD_LAST, plain_words, small_words
 from museumtag.terms.matching import PhraseIndex, Tokens
-from museumtag.terms.thesaurus import Concept, Facet, Thesaurus
+from museumtag.terms.thesaurus import Concept, Thesaurus
 
 LONGEST_TEXT = 2000  # characters that are read. Beyond them a text has long stopped saying what the object is.
+
+_TEXTS_REMEMBERED = 2**19  # so that the readers of several columns analyse each text once
 
 _MARKS = {
     "stop": [".", ";", "!", "\n", "|"],
@@ -23,7 +27,7 @@ _MARKS = {
     "closes": [")", "]"],
     "quote": ['"', "“", "”", "«", "»", "„"],
 }
-_NOT_CUES = ("common", "sure_endings", "name_endings")
+_NOT_CUES = ("common", "definite", "sure_endings", "name_endings")
 _BREAKS = frozenset(_MARKS)
 _SUBSTANCE = frozenset({Facet.MATERIAL, Facet.TECHNIQUE})
 _NOTHING: frozenset[str] = frozenset()
@@ -48,20 +52,32 @@ _OPENERS = {
 }
 
 
+class Position(Enum):
+    APART = auto()  # by itself between punctuation, or after `made of` or `on`
+    BEFORE_THING = auto()  # the ivory of `ivory figure`
+    BEFORE_WORD = auto()  # the sword of `sword swallower`
+    OTHER = auto()
+
+
 class Mention(NamedTuple):
     start: int  # text[start:end] are the words; the whole word, for a piece of a compound
     end: int
     concepts: tuple[Concept, ...]  # at most one of each facet: `etching` is an object type and a technique
     role: MentionRole
     sentence: int  # counted from 0
+    position: Position = Position.OTHER
 
     def concept(self, facet: Facet) -> Concept | None:
-        return next((concept for concept in self.concepts if concept.facet is facet), None)
+        for concept in self.concepts:
+            if concept.facet is facet:
+                return concept
+        return None
 
 
 class Analysis(NamedTuple):
     mentions: tuple[Mention, ...]
     roles: bytes  # the MentionRole of each of the text's Tokens, for words that are not in the thesaurus
+    opening: int  # how many Tokens the first sentence has
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +108,12 @@ class TermFinder:
         self.language = language
         self._head_last = language in HEAD_LAST
         self._index = PhraseIndex(_senses(thesaurus, language).items(), language)
+        self.analyse = lru_cache(_TEXTS_REMEMBERED)(self._analyse)
 
     def find(self, text: str) -> tuple[Mention, ...]:
         return self.analyse(text).mentions
 
-    def analyse(self, text: str) -> Analysis:
+    def _analyse(self, text: str) -> Analysis:
         tokens = Tokens(text[:LONGEST_TEXT])
         size = len(tokens.words)
         found = [_Word(first, last, senses[0]) for first, last, senses in self._index.find(tokens.words)]
@@ -109,8 +126,20 @@ class TermFinder:
                 continue
             role = self._role(words, place, MentionRole(roles[last]), is_named)
             is_named = is_named or (sense.is_thing and not sense.is_material and role is MentionRole.OBJECT)
-            mentions.append(Mention(*tokens.span(first, last), sense.concepts, role, sentences[place]))
-        return Analysis(tuple(mentions), bytes(roles))
+            position = self._position(words, place)
+            mentions.append(Mention(*tokens.span(first, last), sense.concepts, role, sentences[place], position))
+        opening = next(word.first for word in words[1:] if "stop" in word.sense.cues)
+        return Analysis(tuple(mentions), bytes(roles), opening)
+
+    def _position(self, words: Sequence[_Word], place: int) -> Position:
+        after = _beside(words, place, 1)
+        if self._head_last and after.is_thing:
+            return Position.BEFORE_THING
+        if after is _UNKNOWN:
+            return Position.BEFORE_WORD if self._head_last else Position.OTHER
+        before, after = _around_run(words, place)
+        is_apart = before.cues & (_BREAKS | {"made_of", "on"}) and after.cues & (_BREAKS | {"with", "elsewhere"})
+        return Position.APART if is_apart else Position.OTHER
 
     def _role(self, words: Sequence[_Word], place: int, around: MentionRole, is_named: bool) -> MentionRole:
         sense, before, after = words[place].sense, _beside(words, place, -1), _beside(words, place, 1)
@@ -156,6 +185,12 @@ class TermFinder:
         return "part" in before.cues and not (before.is_thing and is_first)
 
 
+@lru_cache(maxsize=12)
+def finder_for(thesaurus: Thesaurus, language: str) -> TermFinder:
+    """A finder that is shared, with the texts that it has analysed."""
+    return TermFinder(thesaurus, language)
+
+
 def _beside(words: Sequence[_Word], place: int, step: int) -> _Sense:
     """The word just before or after."""
     if not 0 <= place + step < len(words):
@@ -176,6 +211,14 @@ def _is_meant(words: Sequence[_Word], place: int) -> bool:
 
 def _stands_alone(words: Sequence[_Word], place: int, around: MentionRole) -> bool:
     """Whether a material or technique is said of the object after all: "Figure of a monk, carved ivory"."""
+    before, after = (sense.cues for sense in _around_run(words, place))
+    if around is MentionRole.DEPICTED and before & {"made_of", "on"}:
+        return bool(after & (_BREAKS | {"with"}))
+    return bool(before & {"comma", "opens"} and after & _BREAKS)
+
+
+def _around_run(words: Sequence[_Word], place: int) -> list[_Sense]:
+    """The words before and after a run of materials and techniques, such as `ink and chalk on paper`."""
     ends = []
     for step in (-1, 1):
         at = place
@@ -183,11 +226,8 @@ def _stands_alone(words: Sequence[_Word], place: int, around: MentionRole) -> bo
             if step < 0 and "on" in sense.cues and not _beside(words, at + step, step).is_substance:
                 break
             at += step
-        ends.append(sense.cues)
-    before, after = ends
-    if around is MentionRole.DEPICTED and before & {"made_of", "on"}:
-        return bool(after & (_BREAKS | {"with"}))
-    return bool(before & {"comma", "opens"} and after & _BREAKS)
+        ends.append(sense)
+    return ends
 
 
 def _stretches(words: Sequence[_Word]) -> tuple[bytearray, list[int]]:
@@ -249,6 +289,9 @@ def _senses(thesaurus: Thesaurus, language: str) -> dict[str, _Sense]:
     for cue, phrases in (small_words(language) | _MARKS).items():
         for phrase in phrases if cue not in _NOT_CUES else ():
             cues.setdefault(" ".join(plain_words(phrase)) or phrase, set()).add(cue)
+    for phrase in cues:  # `painted with` brings in what is shown, and still names a technique
+        if "shows" in cues[phrase] and (way := concepts.get(phrase.partition(" ")[0], {}).get(Facet.TECHNIQUE)):
+            concepts.setdefault(phrase, {Facet.TECHNIQUE: way})
     senses = {}
     for phrase in concepts | cues:
         named = concepts.get(phrase, {})

@@ -4,28 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 
+from museumtag.catalog.headers import Facet
 from museumtag.catalog.read import read_lines
 from museumtag.errors import MuseumtagError
 from museumtag.terms.languages import LANGUAGES, plain, plain_words, small_words
 from museumtag.terms.matching import PhraseIndex
 
+FACETS = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.TECHNIQUE, Facet.SUBJECT)  # those that have terms
 COLUMNS = ("facet", "en", "broader", "implies", "usually", *LANGUAGES[1:], "pictured")
 _BETWEEN = re.compile(r"\s*[|;\n]\s*")
 _ENOUGH_TEXTS = 500  # to tell their language
-
-
-class Facet(StrEnum):
-    OBJECT_TYPE = "object type"
-    MATERIAL = "material"
-    TECHNIQUE = "technique"
-    SUBJECT = "subject"
-
+_ENOUGH_WORDS = 300
 
 Key = tuple[Facet, str]  # a concept's facet and label
 
@@ -88,6 +82,18 @@ class Thesaurus:
             decided.update(of for of, _ in holder.implies + holder.usually)
         return [other for other in found if facet in (None, other.facet)]
 
+    def pictured(self, facet: Facet) -> list[tuple[str, Concept]]:
+        """English noun phrases to match a photograph against, each with the concept that it gives."""
+        return [(phrase, concept) for concept in self.of(facet) for phrase in concept.pictured]
+
+    def is_a(self, concept: Concept, *labels: str) -> bool:
+        """Whether the concept or one of its broader terms has one of these labels."""
+        return concept.label in labels or any(broader.label in labels for broader in self._ancestors[concept])
+
+    def in_line(self, one: Concept, other: Concept) -> bool:
+        """Whether two concepts are the same, or one is a kind of the other."""
+        return one is other or one in self._ancestors[other] or other in self._ancestors[one]
+
     def index(self, language: str) -> PhraseIndex[Concept]:
         """The words of one language. A label comes before another concept's synonym."""
         if language not in self._indexes:
@@ -100,11 +106,12 @@ class Thesaurus:
     def language_of(self, texts: Iterable[str], otherwise: str = "en") -> str:
         """The language that most words of these texts belong to, or `otherwise` if that does as well as any."""
         sample = islice(filter(None, texts), _ENOUGH_TEXTS)
-        counts = Counter(word for text in sample for word in set(plain_words(text[:300])) if word.isalpha())
+        counts = Counter(word for text in sample for word in set(plain_words(text[:200])) if word.isalpha())
+        commonest = counts.most_common(_ENOUGH_WORDS)
 
         def votes(language: str) -> int:
             common, index = set(map(plain, small_words(language)["common"])), self.index(language)
-            return sum(count for word, count in counts.items() if word in common or index.knows(word))
+            return sum(count for word, count in commonest if word in common or index.knows(word))
 
         return max((otherwise, *LANGUAGES), key=votes)
 
@@ -161,7 +168,7 @@ def as_row(concept: Concept) -> list[str]:
 @cache
 def _built_in() -> Thesaurus:
     concepts: list[Concept] = []
-    for facet in Facet:
+    for facet in FACETS:
         text = files(__package__).joinpath("data", f"{facet.name.lower()}.tsv").read_text("utf-8")
         headings, *lines = (line.split("\t") for line in text.splitlines())
         concepts += _concepts(["facet", *headings], [[facet, *line] for line in lines])
@@ -192,10 +199,10 @@ def _several(cell: str) -> tuple[str, ...]:
 
 
 def _facet(name: str, label: str) -> Facet:
-    try:
-        return Facet(" ".join(name.lower().split()).removesuffix("s"))
-    except ValueError:
-        raise MuseumtagError(f"The term {label!r} names the facet {name!r}. Use one of {', '.join(Facet)}.") from None
+    tidy = " ".join(name.lower().replace("_", " ").split()).removesuffix("s")
+    if tidy not in FACETS:
+        raise MuseumtagError(f"The term {label!r} names the facet {name!r}. Use one of {', '.join(FACETS)}.")
+    return Facet(tidy)
 
 
 def _keys(references: Iterable[str], label: str) -> tuple[Key, ...]:
