@@ -93,7 +93,7 @@ class MakerReader:
         text = lowered(cell)
         for found in _BY.finditer(cell) if self._is_of_people else ():
             name = found["name"]
-            senses = _senses_before(text, found.start())
+            senses = _senses_before(text, found.start("name"))
             # `von` also means `of` and `from`, so it needs a word for making.
             verb = sense_of(next(iter(name_key(text[found.end() : found.end() + 30])), ""), "verb_last")
             is_made = senses[:1] in (["making"], ["design"]) or verb == "making"

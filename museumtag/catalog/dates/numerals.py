@@ -56,6 +56,7 @@ _STEPS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (rf"[{_HAN_DIGITS}十]+(?=[年世月日-])", _han_number),
     (rf"({'|'.join(_FIRST_YEAR_OF_ERA)})(\d\d?|元)年(?!代)", _era_year),
     (r"(\d\d)世[紀纪](\d0)年代", lambda match: f"{int(match[1]) - 1}{match[2]}年代"),
+    (r"\b([2-9]0)er[ -]jahren? (?:des )?(\d\d)\. ?j[a-z]+\.?", lambda match: f"{int(match[2]) - 1}{match[1]}er"),
     (rf"\b(?:{CENTURY_WORDS})\b", lambda match: f"{CENTURY_WORDS.split('|').index(match[0]) + 5}th"),
     (rf"\b(?:{_ITALIAN})\b", lambda match: f"{_ITALIAN.split('|').index(match[0]) + 13} secolo"),
     (r"'([2-9])00\b", lambda match: f"{int(match[1]) + 11} secolo"),

@@ -52,7 +52,9 @@ _WORDING = {
     Token(Kind.HIJRI): "a h|hijri|hijra|hegira|hégire|هـ?",
     Token(Kind.BEFORE_PRESENT): "b p|years ago|距今",
     Token(Kind.BEFORE, 1): "or (?:earlier|before)|oder früher|ou avant|[以之]前|이전",
-    Token(Kind.AFTER, 1): "(?:or|and) (?:later|after)|onwards?|oder später|ou après|of later|以降|[以之][後后]|이후",
+    Token(
+        Kind.AFTER, 1
+    ): "(?:or|and) (?:later|after)|onwards?|ab(?=\\s)|oder später|ou après|of later|以降|[以之][後后]|이후",
     Token(Kind.BEFORE): "not after|before|pre-?|prior to|by|until|up to|avant|vor|spätestens|voor|antes|anterior a|"
     "ante|prima del|före|før|innan|ennen|przed|před|előtt",
     Token(Kind.AFTER): "not before|after|post-?|since|après|nach|na|después|posterior a|dopo|после|"
@@ -60,15 +62,17 @@ _WORDING = {
     Token(Kind.UNIT, 1000): "millenni(?:um|a|o)|mill|millénaire|jahrtausends?|jt|milenio|千年紀",
     Token(Kind.UNIT, 100): "century|centuries|cent|siècles?|jahrhunderts?|jhd?t?s?|eeuw|siglos?|secol[oi]|secc?|"
     "séculos?|segles?|wieku?|w|век[аеи]?|вв?|století|århundrede|世紀|世纪|세기",
-    Token(Kind.UNIT, 10): "'s|er(?: jahren?)?|-tal(?:l?ets?)?|-luku|-[ех]|années|jaren|anni|años|anos|década|年代|년대",
+    Token(
+        Kind.UNIT, 10
+    ): "'s|er(?:-? jahren?)?|-tal(?:l?ets?)?|-luku|-[ех]|années|jaren|anni|años|anos|década|年代|년대",
     Token(Kind.FRACTION, 2): "half|moitié|hälfte|helft|mitad|metade|половин[аы]|połowa|poł",
     Token(Kind.FRACTION, 3): "tiers|drittel|tercio|треть",
     Token(Kind.FRACTION, 4): "quarter|qtr|quart|viertel|kwart|четверть",
     Token(Kind.FRACTION, 10): "decade|décennie|jahrzehnt|decennio",
-    Token(Kind.THIRD, 0): "early|beginning|start|début|anfang|anf|früh(?:e[sr]?)?|begin|vroege?|principios?|"
+    Token(Kind.THIRD, 0): "early|beginning|start|début|anfang|anf|früh(?:e[srnm]?)?|begin|vroege?|principios?|"
     "comienzos?|inicios?|inizio?|начало|początek|初[頭期め葉叶]?|前期|早期|초기?",
     Token(Kind.THIRD, 1): "middle|mid|milieu|mitte|midden|mediados|meados|середина|中[頃期葉叶]|半ば|중[기반엽]",
-    Token(Kind.THIRD, 2): "late|end|fin|ende|spät(?:e[sr]?)?|einde?|laat|finales|fina(?:l|is)|fines?|tardo|конец|"
+    Token(Kind.THIRD, 2): "late|end|fin|ende|spät(?:e[srnm]?)?|einde?|laat|finales|fina(?:l|is)|fines?|tardo|конец|"
     "koniec|末[期葉叶]?|[後后晚]期|말기?|후기",
     Token(Kind.ORDINAL, 1): "first|premi(?:er|ère)|ersten?s?|eerste|primer[ao]?|prim[ao]|primeir[ao]|первая",
     Token(Kind.ORDINAL, 2): "second[aeo]?|latter|deuxième|zweite[ns]?|tweede|segund[ao]|вторая",
@@ -77,7 +81,7 @@ _WORDING = {
     Token(Kind.ORDINAL, -1): "last|derni(?:er|ère)|letzte[ns]?|laatste|últim[ao]|последняя",
     Token(
         Kind.TO
-    ): r"-+|/|\.\.+|(?<=[\d年紀纪기])[~〜](?=.*\d)|&|to|till|through|and|or|à|au|et|ou|bis|und|oder|tot|en|"
+    ): r"-+|/|\.\.+|(?<=[\d年紀纪기])[~〜](?=.*\d)|&|to|till|through|and|or|à|au|et|ou|bis|zum|und|oder|tot|en|"
     "al|hasta|y|o|e|至|到|から",
     Token(
         Kind.ABOUT
@@ -131,6 +135,7 @@ _IN_CONTEXT = [
         (r"\bss?\.? ?(?=[ivx]+\b)", "century "),
         (r"(?<=\d)(th|st|nd|rd)-(?=cent)", r"\1 "),
         (r"(?<=\d0) ?s\b", "'s"),
+        (r"-?eeuw(?:se?)?\b", " eeuw"),
         (r"\b([12])\. ?h\b", r"\1 half"),
         (r"\b([1-4])\. ?v\b\.?(?= ?\d)", r"\1 quarter"),
         (r"(?<=\d{3}) ?h\b", " hijri"),

@@ -58,9 +58,9 @@ class Clause:
         self._words = _WORD.findall(before)
         self._cues = cues_in(before)
         self._told = [cue for cue in self._cues if cue.sense not in _SILENT]
-        rest = _CLAUSE.match(text, mention.end, sentence_end(text, mention.end))
-        is_open = rest and _NEXT_WORD.match(text, mention.end)
-        self._following = _WORD.findall(_ASIDE.sub(" ", rest[0])) if rest and is_open else []
+        after = _CLAUSE.match(text, mention.end, sentence_end(text, mention.end))
+        is_open = after and _NEXT_WORD.match(text, mention.end)
+        self._following = _WORD.findall(_ASIDE.sub(" ", after[0])) if after and is_open else []
         self._is_exact = mention.period.years < 10 and mention.qualifier is not Kind.ABOUT
 
     @property

@@ -111,7 +111,8 @@ class Evidence:
         columns = {}
         for name, cells in self._wanted.cells.items():
             role, said = self._wanted.roles.get(name), topics(name)
-            may_be_one = "date" in said and role in (Role.OTHER, Role.DESCRIPTIVE) and "attribution" not in said
+            is_dated = bool(said.keys() & {"date", "period"}) and not said.keys() & {"attribution", "life"}
+            may_be_one = is_dated and role in (Role.OTHER, Role.DESCRIPTIVE, Role.UNRECOGNISED)
             if name == self._wanted.name or "bound" in said or not (role is Role.DATE or may_be_one):
                 continue
             by_cell = column_periods(cells)

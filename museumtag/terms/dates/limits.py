@@ -29,9 +29,9 @@ _MAY_OUTLIVE = re.compile(
     r"guss|druck|abzug|kopie|fonte|tirage|munze|medaille"
 )
 _MAKER_IN_TEXT = re.compile(r"\bby [^\d(),;]{3,40}(\(\d{4} ?[-–] ?\d{4}\))")
-_BIRTH_HEADERS = {"birth", "born", "begin", "geburtsjahr", "geburtsdatum", "naissance", "geboortejaar"}
-_DEATH_HEADERS = {"death", "died", "end", "todesjahr", "sterbejahr", "sterbedatum", "deces", "sterfjaar"}
-_NOT_A_PERSON = re.compile("cultu|kultu|nationalit|school|schule|ruler|url|uri|ulan|wikidata|id$")
+_BIRTH_HEADER = re.compile(r"birth|born|begin|geb[ou]|naissance|nacimiento|nascita")
+_DEATH_HEADER = re.compile(r"death|died|\bend|todes|sterb|gestorben|deces|sterf|overl|muerte|morte")
+_NOT_A_MAKER = re.compile("donor|owner|collector|cultu|kultu|nationalit|school|schule|ruler|url|uri|ulan|wikidata|id$")
 
 _Life = tuple[int | None, int | None]
 
@@ -42,10 +42,13 @@ class Limits:
     def __init__(self, wanted: Wanted, dates: Sequence[Period | None]) -> None:
         self._wanted = wanted
         self._dates = dates
-        makers = [name for name in wanted.cells if "attribution" in topics(name) and name != wanted.name]
-        self._makers = [name for name in makers if not _NOT_A_PERSON.search(" ".join(header_words(name)))]
-        self._births = [name for name in self._makers if _BIRTH_HEADERS.intersection(header_words(name))]
-        self._deaths = [name for name in self._makers if _DEATH_HEADERS.intersection(header_words(name))]
+        about = {name: topics(name).keys() for name in wanted.cells if name != wanted.name}
+        makers = [name for name in about if about[name] & {"attribution", "life"} and "identity" not in about[name]]
+        headers = {name: " ".join(header_words(name)) for name in makers}
+        self._makers = [name for name in makers if not _NOT_A_MAKER.search(headers[name])]
+        births = {name for name in self._makers if _BIRTH_HEADER.search(headers[name])}
+        deaths = {name for name in self._makers if _DEATH_HEADER.search(headers[name])}
+        self._births, self._deaths = sorted(births - deaths), sorted(deaths - births)  # `Born/died` is neither
 
     def broken_by(self, record: int, period: Period) -> str:
         """Which limit the period lies wholly beyond, as a clause; or else ""."""

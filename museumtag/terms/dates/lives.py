@@ -28,10 +28,10 @@ def life_dates(cell: str, text: str, mentions: Sequence[Mention]) -> list[Mentio
             if second and is_pair and second.period.end - start in _LIFE:
                 lives += [first, second]
         elif end - start in _LIFE and re.search(r"\d{4}\D.*\d$", text[first.start : first.end]):
-            follows_name = _NAME.search(cell[max(first.start - 60, 0) : first.start])
+            follows_name = bool(_NAME.search(cell[max(first.start - 60, 0) : first.start]))
             in_brackets = before.rstrip().endswith(("(", "["))
             if is_round(first.period):
-                is_life = in_brackets and follows_name and end - start > 30 and (start % 50 or end % 50)
+                is_life = in_brackets and follows_name and end - start > 30 and bool(start % 50 or end % 50)
             else:
                 is_life = in_brackets or follows_name
             if is_life and not _follows_period_name(before):

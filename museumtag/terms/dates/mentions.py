@@ -41,7 +41,7 @@ _DASH = r" ?[-‐‑–—/~] ?"
 _TO = rf"(?:{_DASH}|-? (?:to|or|bis|zum|oder|a|au|ou|tot|of|al|o) )"
 _AND = " (?:and|und|et|en|y|e) "
 _LINK = r"(?:(?:of|the|du|de|des|der|van|del|dell'|il|la) ){0,2}"
-_THIRD = rf"(?:{_words(Kind.THIRD)}|meta|(?:fruh|spat)e[nm]|vroeg|eind)\.?"
+_THIRD = rf"(?:{_words(Kind.THIRD)}|meta)\.?"
 _SHARE = rf"(?:(?:[1-4](?:\.|st|nd|rd|th|ere?|re|e|a|o)?|{_words(Kind.ORDINAL)}) ?"
 _SHARE += rf"(?:{_words(Kind.FRACTION)}|meta|third|[qc]uarto|h\.?|v\.))"
 _PART = rf"(?:(?:{_SHARE}|{_THIRD}(?:{_TO}{_THIRD})?)[ -]{_LINK})"
@@ -55,7 +55,7 @@ _ABOUT = (
 _OPEN_ENDED = r"(?:before|after|pre|post|vor|nach|avant|apres|voor|na|antes de|despues de|prima del|dopo il|ante)"
 _BETWEEN = "(?:between|zwischen|entre|tussen|tra il) "
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
-_SHORT_DECADE = r"(?<!\d)([2-9]0)er[ -]jahren?(?: (?:des )?(\d\d)\. ?j(?:ahrhunderts?|hd?t?s?\b\.?))?"
+_SHORT_DECADE = r"[2-9]0er[ -]jahren?(?: (?:des )?\d\d\. ?j(?:ahrhunderts?|hd?t?s?\b\.?))?"
 
 _ANCHOR = regex.compile(
     rf"(?<!\d)(?:(?P<day>\d\d?([./-])\d\d?\2{_YEAR}|{_YEAR}-[01]\d-[0-3]\d)(?![.-]?\d)"
@@ -88,19 +88,8 @@ _CODE_BEFORE = regex.compile(r"(?r)(?:[a-z_]|\d[./,:-]|\b[a-z]{1,3}[/-]|[#№£$
 _CODE_AFTER = regex.compile(r"[a-z_%°]|[./,:-]\d|[./-][a-z]\b(?!\.)| ?[x×] ?\d| ?[£$€]")
 _LONGEST_SHORT_RANGE = 60  # years: `1985/23` is a number, and not 1985 to 2023
 _LONGEST_WITH_A_SLASH = 20
-# What running text has and a cell would not. A decade without a century is one of the twentieth.
-_FORMS = [
-    (regex.compile(inflected), plain)
-    for inflected, plain in (
-        (_SHORT_DECADE, lambda found: f"{int(found[2] or 20) - 1}{found[1]}er"),
-        (r"(?:annees|jaren|anni|anos) ['’]?([2-9]0)\b", r"19\1s"),
-        (r"-?eeuwse?", " eeuw"),
-        (r"(fruh|spat)e[nm]", r"\1"),
-        (r"\beind\b", "einde"),
-        ("er-j", "er j"),
-        (" zum ", " bis "),
-    )
-]
+# In running text, a decade without its century is one of the twentieth.
+_BARE_DECADE = regex.compile(r"(?<!\d)([2-9]0)er[ -]jahren?(?! (?:des )?\d)|(?:annees|jaren|anni|anos) ['’]?([2-9]0)\b")
 
 
 def find_dates(text: str) -> list[Mention]:
@@ -161,9 +150,7 @@ def _mention(text: str, start: int, end: int) -> Mention | None:
 
 @lru_cache(maxsize=1 << 16)
 def _read(words: str) -> tuple[Period, Kind | None, bool] | None:
-    for inflected, form in _FORMS:
-        words = inflected.sub(form, words)
-    period = parse_period(words)
+    period = parse_period(_BARE_DECADE.sub(r"19\1\2s", words))
     if period is None:
         return None
     if short := regex.fullmatch(r"\d{4}(.)\d\d?", words):

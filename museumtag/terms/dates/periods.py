@@ -43,7 +43,7 @@ def centuries_like(name: str) -> str:
 
 def names_periods(wanted: Wanted) -> bool:
     """Whether a column that is not one of dates names periods, by its header or by its cells."""
-    if "date" in topics(wanted.name):
+    if topics(wanted.name).keys() & {"date", "period"}:
         return True
     counts = Counter(cell for cell in wanted.cells[wanted.name] if cell).most_common(50)
     named = sum(count for cell, count in counts if named_period(cell))

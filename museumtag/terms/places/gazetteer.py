@@ -61,7 +61,7 @@ def countries() -> dict[str, Place]:
 @cache
 def nationalities() -> dict[str, Place]:
     """By plain adjective, in every language."""
-    found = {}
+    found: dict[str, Place] = {}
     for code, _, *adjectives in _lands():
         for language, words in zip(LANGUAGES, adjectives):
             for word in filter(None, words.split("|")):
