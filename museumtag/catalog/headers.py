@@ -11,6 +11,7 @@ from importlib.resources import files
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _RUN_TOGETHER = re.compile(r'[;|\t"]|,\S')  # several cells, not one
 _WORD = re.compile(r"[^\W\d_]+")
+_STROKES = str.maketrans("łøđı", "lodi")  # Unicode does not part these from their letters
 _ENDINGS = ("s", "es", "e", "en", "n")  # of plurals, and between the parts of a German or Dutch compound
 _SHORTEST_STEM = 4  # bytes, so two Chinese characters are enough
 _LONGEST_COMPOUND = 40
@@ -75,7 +76,10 @@ def is_familiar(cell: str) -> bool:
 
 def plain(text: str) -> str:
     """In lower case, without accents."""
-    return "".join(sign for sign in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(sign))
+    if text.isascii():
+        return text.lower()
+    parted = unicodedata.normalize("NFKD", text.casefold().translate(_STROKES))
+    return "".join(sign for sign in parted if not unicodedata.combining(sign))
 
 
 @lru_cache(maxsize=4096)

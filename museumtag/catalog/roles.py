@@ -20,6 +20,7 @@ _SURE = ("find_spot", "material", "technique", "subject", "object_type", "appear
 _UNSURE = ("place", "kind", "name", "vague")
 _CORE = (Facet.OBJECT_TYPE, Facet.MATERIAL, Facet.TECHNIQUE, Facet.SUBJECT)
 _PATH_SEPARATOR = re.compile(r"[.:/>](?=\s*[^\W\d])")
+_MAY_BE_A_SITTER = re.compile("subject|sujet|soggett|depict")
 _MADE_BY = {"made", "painted", "designed", "drawn", "printed", "engraved", "manufactured", "published", "produced"}
 
 
@@ -182,10 +183,11 @@ def _by_header(name: str, said: Topics, shape: Shape) -> ColumnRole | None:
 
 def _described(name: str, said: Topics, topic: str, shape: Shape) -> ColumnRole:
     """A column whose header has a word for something about the object."""
-    may_be_people = topic == "subject" or (topic == "name" and "harmless" not in said)
+    is_keywords = topic == "subject" and not _MAY_BE_A_SITTER.match(said[topic]) and shape.has_lists
+    may_be_people = (topic == "subject" and not is_keywords) or (topic == "name" and "harmless" not in said)
     if topic in ("subject", "name", "vague") and shape.names > 0.3:
         return ColumnRole(Role.PRIVATE, "its cells look like people's names")
-    if may_be_people and shape.capitalised > 0.7 and shape.distinct > 2 and shape.repetition >= 0.25:
+    if may_be_people and shape.capitalised > 0.55 and shape.distinct > 2 and shape.repetition >= 0.25:
         return ColumnRole(Role.PRIVATE, "its cells look like people's names")
     if shape.share(shapes.NUMBER) > 0.5:
         return ColumnRole(Role.OTHER, "its cells are numbers")

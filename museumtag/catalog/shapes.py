@@ -18,9 +18,10 @@ _LONGEST_TERM = 9  # words
 _LONGEST_DATE = 60  # characters
 _MONTH = r"[^\W\d]{3,9}\.?"
 ADDRESS = re.compile(r"^(https?://|www\.)\S+$", re.IGNORECASE)
-# A MIME type, a file's ending or a path.
+# A MIME type, a file's ending, a path, or one of Dublin Core's kinds of resource.
 FILE_FACT = re.compile(
     r"^((image|audio|video|text|application|model)/[\w.+-]+|\.?(jpe?g|tiff?|png|gif|pdf|jp2|mp[34]|wav|docx?))(;|$)"
+    r"|^((still|moving)? ?image|text|sound|video|3d|dataset|physical ?object)(;|$)"
     r"|^([a-z]:)?[\\/]+\w|\w\\\w",
     re.IGNORECASE,
 )
@@ -54,6 +55,11 @@ _SURELY_A_NAME = re.compile(
     r"|\b(Ltd|Inc|GmbH|& (Co|Sons?)|Foundation|Stiftung|Stichting|Estate of|Trustees)\b"
     r"|^(?i:artist|maker|designer|manufacturer|painter):"
     r"|(^|[ ,])[A-ZА-Я]\. ?[A-ZА-Я][^\W\d]|, [A-ZА-Я]\.|[a-z] \(\d{4} ?[-–] ?\d{4}\)"
+)
+# Endings that common nouns have and few people's names do: `Coal Mining`, `Street Scenes`, `Rural Life`.
+_COMMON_NOUN = re.compile(
+    r"[^\W\d]{3}(ing|tions?|sions?|ments?|ships?|ism|it[yé]|ies|ures?|ical|[cit]ial|ics?|ory|try|ages?|scapes?|ware|"
+    r"ung(en)?|[kh]eit|schaft|ción|zione|ção)\b|[^\W\d]{2}([cgkpt]|[cgnprs]e|[ae]r|on)s$|\b(Life|War|Art|Day|Work)\b"
 )
 _TWO_YEARS = re.compile(r"\d{4}\D+\d\d")
 _PARTICLES = {"van", "von", "de", "der", "den", "da", "di", "del", "della", "du", "la", "le", "ter", "bin", "ibn"}
@@ -117,7 +123,9 @@ class Shape:
     @cached_property
     def capitalised(self) -> float:
         """Values that could be a forename and a surname."""
-        return self._share_of_values(lambda value: _is_capitalised(value) and not facet_of_term(value))
+        return self._share_of_values(
+            lambda value: _is_capitalised(value) and not _COMMON_NOUN.search(value) and not facet_of_term(value)
+        )
 
     @cached_property
     def lower_case(self) -> float:
@@ -143,6 +151,10 @@ class Shape:
         if whole > self.known * 0.6 or self.prose > 0.5:
             return whole / self.known
         return max(whole / self.known, self._share_of_values(lambda value: self._values[value] > 1))
+
+    @property
+    def has_lists(self) -> bool:
+        return self._lists.separator is not None
 
     @cached_property
     def _lists(self) -> Values:

@@ -29,7 +29,8 @@ def role(name, cells, **more):
             "材质|Υλικό|分類|Material/Technik|Herstellungsort|Objektart|Schlagwörter|Sachgruppe|objectnaam|"
             "Trefwoorden|Materiaalsoort|Dénomination|Mots-clés|Lieu de création|Materia e tecnica|Palabras clave|"
             "scientificName|stateProvince|Subject (LCSH)|Category|SUBCATEGORY|placeoforigin|Costume material|"
-            "content.subject|Type|Primary material|CreCountry_tab|Search Terms|Материал|Ключевые слова",
+            "content.subject|Type|Primary material|CreCountry_tab|Search Terms|Материал|Ключевые слова|"
+            "Materiał|Nom de l'objet",
         ),
         (
             Role.DATE,
@@ -136,6 +137,11 @@ def test_cells_alone(expected, cells):
         ("Object name", ["Tea Pot", "Sugar Bowl", "Milk Jug"], Role.DESCRIPTIVE),
         ("Type", ["Tea Pot", "Sugar Bowl", "Milk Jug"], Role.DESCRIPTIVE),
         ("Keywords", ["Working Life; Mills", "Civil War; Banners; Flags", "Wild Horses"], Role.DESCRIPTIVE),
+        ("Subject", ["Coal Mining; Trade Unions", "Street Scenes; Rural Life", "Civic Pride"], Role.DESCRIPTIVE),
+        ("Keywords", ["Town Hall; Royal Visit", "High Street; Town Hall", "Civic Pride"], Role.DESCRIPTIVE),
+        ("Subject", [*PEOPLE, "Dara Harding", "Eli Peters"], Role.PRIVATE),
+        ("dc:type", ["Image;StillImage", "Text"], Role.OTHER),
+        ("dcterms:created", ["1950", "1962"], Role.DATE),
         ("Material", ["ceramic", ""], Role.DESCRIPTIVE),
         ("Material", ["unknown", ""], Role.DESCRIPTIVE),
         ("family", ["Alphidae", "Betaceae"], Role.DESCRIPTIVE),

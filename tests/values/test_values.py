@@ -118,6 +118,10 @@ def test_alphabetical_lists_stay_alphabetical():
     assert values.join(values.ordered(range(len(values.spellings)))) == "ash; beech; cedar; elm; fir; oak; yew"
 
 
+def test_one_name_of_three_parts_does_not_make_names_a_list():
+    assert read_values(["Ash, Jo", "Ash, Al", "Elm, Jo", "Oak, Bo", "Yew, Sir Ed, Bt"] * 9).separator is None
+
+
 def test_places_and_names_of_three_parts_are_not_keywords():
     towns = [f"{town}, Lancashire" for town in ("Burnley", "Bury", "Colne")] + ["Leeds, Yorkshire", "York, Yorkshire"]
     places = [f"{town}, England" for town in towns] + ["Burnley, England", "Leeds, England", "Paris, France"]

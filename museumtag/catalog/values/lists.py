@@ -134,8 +134,7 @@ def _are_keywords(lists: Counter[tuple[str, ...]], length: int) -> bool:
     """
     parts = [part for each in lists for part in each]
     if (
-        len(lists) < _FEWEST_COMBINATIONS
-        or 5 * sum(len(each) >= length for each in lists) < len(lists)
+        sum(len(each) >= length for each in lists) < max(_FEWEST_COMBINATIONS, len(lists) / 5)
         or sum(len(part.split()) for part in parts) > _WORDS_IN_A_KEYWORD * len(parts)
         or 2 * sum(bool(_LIFE_DATES.search(each[-1])) for each in lists) > len(lists)
     ):

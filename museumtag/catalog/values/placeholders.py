@@ -21,6 +21,8 @@ _NOT_KNOWN = (
     "n[ãa]o (?:dispon[íi]vel|se aplica|aplic[áa]vel|consta|(?:informad|especificad)[oa])|"
     "ej (?:angive[nt]|känd|känt|tillämpligt)|uppgift saknas|ikke (?:oppgitt|angitt|angivet|oplyst)|nie dotyczy|"
     "neuvedeno|не (?:указан|определ[её]н|известн)[оа]?|"
+    "unbek|onb|undet|not (?:avail|appl|on file)|awaiting (?:identification|catalogu?ing|research)|nicht vorhanden|"
+    "nieustalon[yae]|nezjištěno|ei tiedossa|未確認|未确认|未記入|未入力|"
     "inconnue?s?|ind[ée]termin[ée]e?s?|non (?:dat|identifi|renseign|pr[ée]cis|d[ée]termin)[ée]e?s?|"
     "unbekannt(?:e[rs]?)?|unbestimmt|undatiert|nicht (?:bekannt|bestimmt|datiert|ermittelt|erfasst)|"
     "onbekende?|onbepaald|ongedateerd|niet (?:bekend|gedateerd|van toepassing)|"
@@ -42,13 +44,14 @@ _FIELD = (
 _NOTHING_GIVEN = (
     "no (?:date|data|information|info|value|entry)|"
     f"(?:no (?:{_FIELD}|data|information|info|value|entry|details)|data not|information not)(?: is)? {_TOLD}|"
+    "no (?:medium|materials?|technique|subjects?|keywords?|tags?|classification|category)|kein eintrag|sine anno|"
     "sin (?:dato|informaci[óo]n)|sem (?:dados|informa[çc][ãa]o)|geen (?:gegevens|informatie|datum|opgave)|entfällt|"
     "keine (?:daten|informationen?)|aucune (?:information|donnée)|nessun dato|ei tietoa|暂无|暫無|待考|待定|該当なし|"
     "sans (?:date|objet)|ohne (?:jahr|datum|ort|angaben?)|keine angaben?|"
     "zonder (?:datum|jaar)|sin (?:fecha|datos)|senza data|sem data|brak danych|без даты|нет данных|"
-    r"unkn?|tb[acd]|null|blank|\\n|#?n ?/ ?a|[ns]/[dk]|s/[fi]|#nv|#name|#value!|#ref!|xxx+|0+|0000-00-00|-?9999|"
+    r"unkn?|tb[acd]|null|blank|empty|\\n|#?n ?/ ?a|[ns]/[dk]|s/[fin]|#nv|#name|#value!|#ref!|xxx+|0+|0000-00-00|-?9999|"
     # With their full stops only: ND and SD are the Dakotas.
-    r"n\. ?[adk]|n\. ?d\. ?[ag]|n\. ?n|s\. ?[adfln]|o\. ?[ajd]|k\. ?a|z\. ?[jd]|n\.?v\.?t|б\. ?[гд]"
+    r"n\. ?[abdknpr]|n\. ?d\. ?[ag]|b\. ?d|s\. ?[adfln]|o\. ?[ajd]|k\. ?a|z\. ?[jd]|n\.?v\.?t|б\. ?[гд]"
 )
 _ONE = rf"(?:(?:{_FIELD})(?: of \w+)?:? ?)?(?:{_NOT_KNOWN})(?: (?:{_FIELD}))?|{_NOTHING_GIVEN}"
 _PLACEHOLDER = re.compile(rf"(?:{_ONE})(?:(?: ?/ ?| or )(?:{_ONE}))?|[-?¿؟.*/|;,()\[\] ]*")
