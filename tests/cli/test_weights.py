@@ -1,7 +1,10 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
+
+from museumtag.models.weights import SOURCES
 
 
 def test_weights_are_listed_copied_used_offline_and_removed(tiny_backbone, tmp_path):
@@ -28,3 +31,14 @@ def test_weights_are_listed_copied_used_offline_and_removed(tiny_backbone, tmp_p
     assert "connected machine" in weights("download", "clip", code=1)
     (tmp_path / "carried").rename(tmp_path / "weights")
     assert "MB" in clip()
+
+
+def test_our_models_are_fetched_at_a_fixed_commit(cli, tmp_path, monkeypatch):
+    asked = set()
+    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, revision, **_: asked.add((name, revision)))
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names, revision: None)
+    monkeypatch.setenv("MUSEUMTAG_WEIGHTS", str(tmp_path))
+    for name in SOURCES:
+        cli("weights", "download", name, code=1)
+    assert len(asked) == len(SOURCES)
+    assert all(re.fullmatch("[0-9a-f]{40}", revision) for _, revision in asked)

@@ -25,8 +25,9 @@ def agreement(folder, backbone, pictures):
 @pytest.mark.parametrize("lacking", [(), ("bf16",), ("bf16", "vnni")])
 @pytest.mark.parametrize("kind", ["tiny_backbone", "tiny_siglip"])
 def test_embeddings_are_open_clips(kind, lacking, request, example, monkeypatch):
-    abilities = {name: has for name, has in torch.cpu.get_capabilities().items() if not name.endswith(lacking)}
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: abilities)
+    abilities = getattr(torch.cpu, "get_capabilities", dict)()
+    left = {name: has for name, has in abilities.items() if not name.endswith(lacking)}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: left, raising=False)
     folder = request.getfixturevalue(kind)
     backbone = Backbone(str(folder), choose_machine("cpu"))
     assert len(backbone.tower.blocks) == 3
