@@ -12,6 +12,7 @@ from museumtag.catalog.dates.tokens import unaccented
 from museumtag.catalog.values.spelling import ENTITY
 
 _REACH = 120  # characters
+_LONGEST_WORD = 60
 _PIECE = re.compile(r"[^\W\d_]+|\d+|[,:(\[]|(?<= )[-–—](?= )")
 _STOP = re.compile(r"[;|\n]|(?<![^\W\d_])([^\W\d_]*)[.!?][\"'”’)]*\s")
 _SHORTENED = (
@@ -88,6 +89,8 @@ def _cues(pieces: list[str]) -> Iterator[Cue]:
 @lru_cache(maxsize=1 << 18)
 def sense_of(word: str, table: str = "") -> str:
     """The first list that has the word, at the top of the file or in one of its tables; or else ""."""
+    if len(word) > _LONGEST_WORD:
+        return ""
     whole, partial = _lists(table)
     return whole.get(word) or ((found := partial.fullmatch(word)) and found.lastgroup) or ""
 

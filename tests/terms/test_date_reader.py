@@ -59,6 +59,7 @@ def test_the_making_date_is_told_from_other_dates(label):
         ("Krug aus der zweiten Hälfte des 19. Jahrhunderts", ["2. Hälfte 18. Jh.", "1850"], "2. Hälfte 19. Jh."),
         ("Das Radio stammt aus den 50er Jahren.", ["1920er Jahre", "1850"], "1950er Jahre"),
         ("Spielzeug, vor 1914", ["vor 1900", "1850"], "vor 1914"),
+        ("Beer glass (Early Victorian)", ["1900 to 1910"], "1837 to 1858"),
         ("Um 1820 gegossenes Relief", [], "um 1820"),
         ("Krug, 2. Hälfte 19. Jh.", [], "2. Hälfte 19. Jh."),
         ("Krug aus der zweiten Hälfte des 19. Jahrhunderts", [], "1850-1899"),

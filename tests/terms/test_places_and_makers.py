@@ -6,13 +6,18 @@ from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term
 from museumtag.terms.makers import MakerReader
 from museumtag.terms.places import PlaceReader
+from museumtag.terms.readers import reader_for
 from museumtag.terms.statements import Wanted
+from museumtag.terms.thesaurus import load_thesaurus
+
+LANGUAGES = {"Herstellungsland": "de", "Pays": "fr"}
 
 
 def reader(kind, name, known, text, source="Description", vocabulary=()):
     cells = {name: ["", *known], source: [text, *[""] * len(known)]}
     roles = {name: Role.DESCRIPTIVE, source: Role.DESCRIPTIVE if source == "City" else Role.TEXT}
-    return kind(Wanted(name, cells, roles, vocabulary))
+    language = [LANGUAGES[name]] if name in LANGUAGES else []
+    return kind(Wanted(name, cells, roles, vocabulary), *language)
 
 
 def best(*arguments, **options):
@@ -109,6 +114,16 @@ def test_makers_agree_and_contradict_by_person():
     assert not makers.agrees(ARTISTS[1], ARTISTS[2])
     assert makers.contradiction(0, ARTISTS[2]) == "Description says that it is by “Anna Holm”"
     assert makers.contradiction(0, ARTISTS[0]) == makers.contradiction(0, "printer: Roy, Paul") == ""
+
+
+def test_each_empty_column_of_a_german_catalogue_gets_its_reader():
+    text = "Teller aus Porzellan mit Blumen, bemalt von Karl Roth, hergestellt in Meißen um 1765"
+    expected = {"Künstler": "Karl Roth", "Herstellungsland": "Deutschland", "Datierung": "um 1765", "Fundort": None}
+    cells = {"Beschreibung": [text], "Material": ["Porzellan"]} | {name: [""] for name in expected}
+    roles = dict.fromkeys(cells, Role.DESCRIPTIVE)
+    roles |= {"Beschreibung": Role.TEXT, "Künstler": Role.ATTRIBUTION, "Datierung": Role.DATE}
+    readers = {name: reader_for(Wanted(name, cells, roles), load_thesaurus()) for name in expected}
+    assert {name: each and each.read(0)[0].value for name, each in readers.items()} == expected
 
 
 WORDS = "made in by von Firma Anna Holm A. & St. Delft China Chinese de-la , ( ) . - 1850 İ &amp; É ' Sir"

@@ -68,6 +68,8 @@ def find_named(text: str) -> list[Mention]:
             if known := _periods().get(" ".join(each[0] for each in words[place : last + 1])):
                 age = _AGE_BESIDE.match(text, words[last].end())
                 if known[1] or age or (place and _AGE_BESIDE.fullmatch(words[place - 1][0])):
-                    found.append(Mention(word.start(), (age or words[last]).end(), known[0]))
+                    first = words[place - 1] if place and words[place - 1][0] in _THIRDS else word
+                    period = _one_period(text[first.start() : words[last].end()]) or known[0]
+                    found.append(Mention(first.start(), (age or words[last]).end(), period))
                     break
     return found

@@ -28,7 +28,7 @@ _MOST_DATES = 50  # a text with more is a list or a chronicle
 _THIS_YEAR = date.today().year
 
 _WORD = re.compile(r"[^\W\d_]+")
-_BEFORE_A_NAME = re.compile(r"([^\W\d_]+) +(?=[A-ZÀ-Þ])")
+_BEFORE_A_NAME = re.compile(r"\b([^\W\d_]+) +(?=[A-ZÀ-Þ])")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Reading:
         return MENTIONED_DATE if self.strength >= MENTIONED else DOUBTFUL_DATE
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=1 << 19)  # a large catalogue's texts, which every date column and every check reads again
 def making_dates(cell: str) -> tuple[Reading, ...]:
     """The dates in a text that are or may be those of the making. Others are left out."""
     text = lowered(cell)

@@ -20,7 +20,7 @@ FROM_COLUMN = "other place column"
 
 _COLUMN_STRENGTH = 0.8
 _MOSTLY = 0.8
-_COUNTRY_HEADERS = {"country": "en", "countries": "en", "pays": "fr", "pais": "es", "paese": "it", "land": "de"}
+_COUNTRY_HEADERS = {"country", "countries", "land", "pays", "pais", "paese"}
 _TOWN_HEADERS = {"city", "town", "stadt", "ville", "stad", "ciudad", "citta"}
 _OTHER_LEVELS = {"state", "county", "region", "subregion", "province", "continent", "bundesland", "locale", "river"}
 _KIND_OF_LAND = re.compile(r"^(?!bundes)\w+sland$")  # Herstellungsland
@@ -28,9 +28,9 @@ _PARTS = re.compile(r"[,;|/()>:]")
 
 
 class PlaceReader:
-    """Follows `Reader`."""
+    """Follows `Reader`. Countries are named in `language`, unless the column names them in another."""
 
-    def __init__(self, wanted: Wanted) -> None:
+    def __init__(self, wanted: Wanted, language: str = "en") -> None:
         self._wanted = wanted
         values = read_values(wanted.cells[wanted.name], wanted.separator or "", wanted.vocabulary)
         self._house = {plain(name): name for name, is_allowed in zip(values.spellings, values.allowed) if is_allowed}
@@ -43,12 +43,11 @@ class PlaceReader:
         words = [
             "land" if word.endswith("sland") and word != "bundesland" else word for word in header_words(wanted.name)
         ]
-        by_header = next((_COUNTRY_HEADERS[word] for word in words if word in _COUNTRY_HEADERS), None)
         named = [key in countries() for key in self._house]
-        self._only_countries = bool(by_header) or sum(named) > _MOSTLY * len(named)
+        self._only_countries = bool(_COUNTRY_HEADERS.intersection(words)) or sum(named) > _MOSTLY * len(named)
         self._no_countries = not self._only_countries and bool(_TOWN_HEADERS.intersection(words))
         self._only_house = bool(wanted.vocabulary or _OTHER_LEVELS.intersection(words))
-        self._language = _language(self._house, by_header)
+        self._language = _language(self._house, language)
         self._place = lru_cache(maxsize=None)(self._place_of)
         self._spellings: dict[str, str] | None = None
 
@@ -121,7 +120,7 @@ class PlaceReader:
         return self._spellings
 
 
-def _language(house: dict[str, str], by_header: str | None) -> str:
+def _language(house: dict[str, str], usual: str) -> str:
     """The language in which most of the column's countries are named."""
     uses = {language: len(house.keys() & map(plain, country_names(language).values())) for language in LANGUAGES}
-    return max(LANGUAGES, key=lambda language: (uses[language], language == by_header))
+    return max(LANGUAGES, key=lambda language: (uses[language], language == usual))
