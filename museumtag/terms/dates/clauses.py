@@ -15,6 +15,7 @@ _PROSE = 14  # words before a date in its sentence
 _LONGEST_MAKING = 12  # years of an exact range, such as 1837-1901, that no word calls the making
 _FIRST_LIKELY_YEAR = 1400  # for digits alone
 _HISTORIC = 1700  # an earlier year in a title is often that of the event
+_FAR_IN = 300  # characters from the start of a text
 _QUOTE_REACH = 200  # characters
 _SILENT = ("harmless", "number", "preposition", "by", "portrait", "part", "building")  # they count only by their place
 _MAKING = ("making", "signed", "design")
@@ -82,7 +83,15 @@ class Clause:
             strength = min([self._by_position(), *map(self._allowed_by, self._cues_that_count())])
             if is_copy and any(cue.sense == "inscription" for cue in self._told):
                 strength = min(strength, DOUBTFUL)
-        return min(strength, DOUBTFUL) if self._has_another_subject() else strength
+        if self._has_another_subject():
+            return min(strength, DOUBTFUL)
+        return min(strength, MENTIONED) if self._is_commentary() else strength
+
+    def _is_commentary(self) -> bool:
+        """Later sentences stray from the object, and a date in brackets there belongs to the word before it."""
+        if not self._start or len(self._words) <= 2:
+            return False
+        return self._before.rstrip().endswith(("(", "[")) or (self._start > _FAR_IN and len(self._words) > _NEAR)
 
     def _is_something_else(self) -> bool:
         """A number, a measurement or a citation, or the date of a style or of an original."""

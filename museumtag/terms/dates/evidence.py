@@ -61,7 +61,8 @@ def holds_only_periods(cells: Sequence[str]) -> bool:
 def fits(value: Period, known: Period, is_rough: bool = False) -> bool:
     """Whether one date overlaps the other for the most part, and is not much vaguer."""
     shared = 1 - gap(value, known) + (_GRACE_OF_CIRCA if is_rough else _GRACE)
-    return 2 * shared >= min(value.years, known.years) and value.years <= max(known.years + _VAGUER, 2 * known.years)
+    vaguest = known.years + _VAGUER + (_GRACE_OF_CIRCA if is_rough else 0)
+    return 2 * shared >= min(value.years, known.years) and value.years <= max(vaguest, 2 * known.years)
 
 
 class Evidence:

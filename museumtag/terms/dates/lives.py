@@ -11,6 +11,7 @@ _LIFE = range(18, 106)  # years
 _LIFE_SIGN = re.compile(r"(?:[*†+]|\b[bdr]\.|\? ?[-–]) ?$")
 _OPEN_LIFE = re.compile(r" ?[-–] ?[)?]")
 _DASHED = re.compile(r"[^()\d;]{0,30}[-–—][^()\d;]{0,30}")
+_TWO_YEARS = re.compile(r"\d{3}\D.*\d(?P<era> ?[a-d][a-z. ]{1,5}| ?[nv]\. ?chr\.?)?$")
 _NAME = re.compile(r"\b[A-ZÀ-Þ][\w'’.]*,? (?:[a-z]{2,3} )?[A-ZÀ-Þ][\w'’.-]*,? *[(\[]?$")
 
 
@@ -27,13 +28,13 @@ def life_dates(cell: str, text: str, mentions: Sequence[Mention]) -> list[Mentio
             is_pair = second and in_brackets and _DASHED.fullmatch(text, first.end, second.start)
             if second and is_pair and second.period.end - start in _LIFE:
                 lives += [first, second]
-        elif end - start in _LIFE and re.search(r"\d{4}\D.*\d$", text[first.start : first.end]):
+        elif end - start in _LIFE and (years := _TWO_YEARS.search(text, first.start, first.end)):
             follows_name = bool(_NAME.search(cell[max(first.start - 60, 0) : first.start]))
             in_brackets = before.rstrip().endswith(("(", "["))
             if is_round(first.period):
                 is_life = in_brackets and follows_name and end - start > 30 and bool(start % 50 or end % 50)
             else:
-                is_life = in_brackets or follows_name
+                is_life = in_brackets or (follows_name and not years["era"])
             if is_life and not _follows_period_name(before):
                 lives.append(first)
     return lives
