@@ -1,4 +1,4 @@
-"""Time reading and writing a large catalogue, as a workbook and as CSV, in CPU seconds.
+"""Time reading and writing a large catalogue, as a workbook and as CSV, and matching its pictures, in CPU seconds.
 
 python benchmarks/catalog_io.py [--rows 200000] [--columns 30]
 
@@ -17,7 +17,7 @@ from pathlib import Path
 from openpyxl import Workbook
 
 from museumtag.catalog.changes import Change
-from museumtag.catalog.collection import open_collection
+from museumtag.catalog.collection import Reading, open_collection
 from museumtag.catalog.grid import column_letters
 from museumtag.catalog.write import copy_name, write_copy
 
@@ -105,6 +105,20 @@ def measure(path: Path) -> None:
     )
 
 
+def measure_matching(folder: Path, rows: int) -> None:
+    """One folder an object, each with its front.jpg. The files are empty, as matching never opens them."""
+    ids = [f"{1900 + number % 120}.{number}" for number in range(rows)]
+    for each in ids:
+        (folder / "images" / each).mkdir(parents=True)
+        (folder / "images" / each / "front.jpg").touch()
+    for way, cell in {"its path": "D:/photos/{}/front.jpg", "its name": "front.jpg", "nothing": ""}.items():
+        lines = "".join(f"{each},{cell.format(each)}\n" for each in ids)
+        (folder / "folders.csv").write_text("Object number,Image\n" + lines)
+        started = time.process_time()
+        assert all(open_collection(folder / "folders.csv", Reading(folder / "images")).pictures)
+        print(f"{rows:,} folders, each row giving {way}: matched in {time.process_time() - started:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rows", type=int, default=200_000)
@@ -117,6 +131,7 @@ def main() -> None:
             csv.writer(file).writerows(made_up_lines(size.rows, size.columns))
         measure(workbook)
         measure(text)
+        measure_matching(Path(folder), size.rows)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from museumtag.images.folder import SUFFIXES
 _ROWS_ABOVE_HEADER = 30
 _ROWS_COMPARED = 100
 _DIGITS = re.compile(r"\d+")
-_UNIT = re.compile(r"[(\[]?([cm]?m|in|inches|k?g|[$£€]|[dmy]{2,4}([-/.][dmy]{2,4})*|required|optional)[)\]]?", re.I)
+_UNIT = re.compile(r"[(\[]?([cm]?m|in|inches|k?g|[$£€]|[dmy]{2,4}([-/.][dmy]{2,4})*|required|optional|-+)[)\]]?", re.I)
 _FOOTER = re.compile(
     r"#\s|©|[-=*_`]{3,}$|(grand |sub)?totals?\b|summe\b|gesamt|totaal\b|(page|seite|pagina) \d"
     r"|end of |(source|notes?|count):"

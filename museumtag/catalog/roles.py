@@ -204,7 +204,8 @@ def _described(name: str, said: Topics, topic: str, shape: Shape) -> ColumnRole:
     if topic in _SURE or (topic in ("place", "kind") and not strange):
         return ColumnRole(Role.DESCRIPTIVE, _says(said, topic), facet)
     if topic != "place" and shape.facet:
-        return ColumnRole(Role.DESCRIPTIVE, "its cells are museum terms", shape.facet)
+        # Departments may be called "Glass" and "Ivory" without being a column of materials.
+        return ColumnRole(Role.DESCRIPTIVE, "its cells are museum terms", None if topic == "vague" else shape.facet)
     if topic == "name" and not strange and shape.lower_case > 0.7:
         return ColumnRole(Role.DESCRIPTIVE, _says(said, topic) + " and its cells are common nouns", Facet.OBJECT_TYPE)
     doubt = f"its header says {strange[0]!r}" if strange else f"{said[topic]!r} can mean many things"

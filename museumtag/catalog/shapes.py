@@ -133,16 +133,18 @@ class Shape:
 
     @cached_property
     def facet(self) -> Facet | None:
-        """What the values mostly are, if at least half of them are museum terms."""
+        """What the values mostly are, if enough of them are museum terms."""
         found = {value: facet_of_term(value) for value in self._values}
         uses: Counter[Facet | None] = Counter()
         for value, facet in found.items():
             uses[facet] += self._values[value]
-        # One donor called Wood may have given half of the collection.
-        distinct = sum(map(bool, found.values()))
-        if 2 * uses.pop(None, 0) > self._values.total() or distinct < max(2, len(found) / 3):
+        # With capitals, Bell and Fox may be donors, and Chapel a room. One donor may have given half the collection.
+        may_be_names = self.lower_case < 0.5 and not self.has_lists
+        distinct, share = sum(map(bool, found.values())), 1 - uses.pop(None, 0) / max(1, self._values.total())
+        if share < (0.7 if may_be_names else 0.5) or distinct < max(2, len(found) / 3):
             return None
-        return uses.most_common(1)[0][0]
+        facet = uses.most_common(1)[0][0]
+        return None if may_be_names and facet == Facet.SUBJECT else facet
 
     @cached_property
     def repetition(self) -> float:

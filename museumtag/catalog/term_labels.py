@@ -21,7 +21,8 @@ def facet_of_term(value: str) -> Facet | None:
     if whole := _look_up(" ".join(parts)):
         return whole
     found = [facet for part in parts if (facet := _look_up(part))]
-    return found[0] if found and 2 * len(found) >= len(parts) else None
+    needed = len(parts) if value.istitle() else len(parts) / 2  # `John Wood` is no material
+    return found[0] if found and len(found) >= needed else None
 
 
 def _look_up(text: str) -> Facet | None:

@@ -48,7 +48,7 @@ _NUMBERING = re.compile(r"[\d.]+")
 _TAGGED_WITH_LANGUAGE = re.compile(r'"?(.+?)"?@[a-z]{2}(?:-\w+)?')
 _DESCRIBED = regex.compile(r": (?=\S+(?: \p{Ll}\S*){3})")
 _BULLET = re.compile(r"^[-*•–]\s+")
-_COMMENT = re.compile(r"#(?:\s|#|$)")
+_NO_TERM = re.compile(r"#(?:\s|#|$)|```|[-=_*]{3,}$")  # a comment, or what frames pasted text
 _WORD = regex.compile(rf"[{UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+", regex.V1)
 
 
@@ -83,7 +83,7 @@ def read_denied(path: Path) -> Denied:
 def read_vocabulary(path: Path) -> list[Term]:
     """A text file with one term a line, or a table of label, synonyms and URI, with or without headings."""
     lines = [[_tidy(cell) for cell in line] for line in _read_lines(path)]
-    lines = [line for line in lines if any(line) and not _COMMENT.match(line[0])]
+    lines = [line for line in lines if any(line) and not _NO_TERM.match(line[0])]
     headings, lines = _take_headings(lines)
     columns = list(zip_longest(*lines, fillvalue=""))
     headings += [""] * (len(columns) - len(headings))

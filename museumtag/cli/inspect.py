@@ -103,6 +103,8 @@ def _show_columns(catalog: Path, facts: dict[str, Any]) -> None:
         f'To have another column written, name it: `fill --column "{example}"`, or under `column` in museumtag.toml. '
         "Only the columns that you name are then filled."
     )
+    if any(column["role"] == "private" for column in columns):
+        say("Reports and saved models leave private columns out. Change which with `private` and `public` there.")
     if marked := [f"{column['name']} ({column['markup']:,})" for column in columns if column["markup"]]:
         say(
             f"Some cells hold markup such as <em> or &quot;, in {', '.join(marked)}. A value learned from them is "

@@ -46,6 +46,7 @@ def test_csv_as_programs_save_it(tmp_path, encoding, separator, ending):
         (CSV + "\nTotal,3,\nPage 1 of 1\n-----\n", [2, 3, 4]),
         (CSV.replace("Material\n", "Material\n,,(required)\n"), [3, 4, 5]),
         (CSV.replace("Material\n", "Material\nobject_number,object_name,material\n"), [3, 4, 5]),
+        (CSV.replace("Material\n", "Material\n-,,\n"), [3, 4, 5]),
         (CSV.rstrip(), [2, 3, 4]),
     ],
 )

@@ -21,6 +21,7 @@ TABLES = {
     "a title that could be a heading": f"Values,,\nterm,uri,synonyms\noak,{OAK},chêne|Eiche\nash,{ASH},\nyew,,\n",
     "titles of two cells": "Name,Our woods,\nPrinted by:,Registry,\nBegriff,Synonyme,URI\n"
     f"oak,chêne|Eiche,{OAK}\nash,,{ASH}\nyew,,\n",
+    "pasted": f"```csv\nlabel,synonyms,uri\n---,---,---\noak,chêne|Eiche,{OAK}\nash,,{ASH}\nyew,,\n```\n",
     "angle brackets": f"<{OAK}>\toak\tchêne|Eiche\n<{ASH}>\tash\n\tyew\n",
     "unknown label heading": f"Holzart,Synonyme,URI\noak,chêne|Eiche,{OAK}\nash,,{ASH}\nyew,,\n",
     "a line a synonym": f"subject,prefLabel,altLabel\n<{OAK}>,oak@en,chêne@fr\n<{OAK}>,oak@en,Eiche@de\n"

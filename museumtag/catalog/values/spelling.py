@@ -56,6 +56,7 @@ _UNINFORMATIVE = frozenset(_COMMON.split())
 
 def fold(text: str) -> str:
     """Lower case, single spaces and one form of each character. Accents stay: pâte is not pâté."""
+    text = text.replace("\0", "")  # fixed-width exports pad with it
     if "&" in text:
         text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if text.isascii():
