@@ -10,6 +10,7 @@ from museumtag.terms.dates.mentions import Mention
 
 MADE, SET_APART, MENTIONED, DOUBTFUL, OTHER = 0.95, 0.9, 0.7, 0.3, 0.0
 
+_MADE_IN_PASSING = 0.8  # only mentioned, yet ahead of a text's other such dates
 _NEAR = 6  # words within which a cue outweighs any that are farther off
 _PROSE = 14  # words before a date in its sentence
 _LONGEST_MAKING = 12  # years of an exact range, such as 1837-1901, that no word calls the making
@@ -85,7 +86,9 @@ class Clause:
                 strength = min(strength, DOUBTFUL)
         if self._has_another_subject():
             return min(strength, DOUBTFUL)
-        return min(strength, MENTIONED) if self._is_commentary() else strength
+        if self._is_commentary():
+            return _MADE_IN_PASSING if strength == MADE else min(strength, MENTIONED)
+        return strength
 
     def _is_commentary(self) -> bool:
         """Later sentences stray from the object, and a date in brackets there belongs to the word before it."""
