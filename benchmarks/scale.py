@@ -25,6 +25,7 @@ from museumtag.models.backbone import Backbone
 from museumtag.models.cache import content_keys, open_cache
 from museumtag.models.embedding import cache_name
 from museumtag.models.machine import choose_machine
+from museumtag.models.quick import quickest_backbone
 
 COMMANDS = ("fill", "audit", "adapt")
 TARGETS = {"Object type": 10_000, "Material": 300, "Technique": 100, "Place": 1000, "Style": 50, "Subject": 500}
@@ -64,9 +65,9 @@ def make(folder, rows, backbone):
     for name in columns["Image"]:
         (folder / "images" / name).write_bytes(jpeg.getvalue() + name.encode())
     keys = content_keys(find_pictures(folder / "images"))
-    for fit in (FIT, None):
-        with open_cache(cache_name(backbone, fit)) as cache:
-            cache.put(zip(keys, (vector.astype(np.float16).tobytes() for vector in vectors)))
+    for model, fit in ((backbone, FIT), (Backbone(backbone.name, backbone.machine), None)):
+        with open_cache(cache_name(model, fit)) as cache:
+            cache.put(zip(keys, (vector[: model.width].astype(np.float16).tobytes() for vector in vectors)))
     (folder / "classes.txt").write_text("\n".join(map(word, range(TARGETS["Style"]))))
 
 
@@ -78,7 +79,7 @@ def main():
     for rows in given.rows:
         with tempfile.TemporaryDirectory() as scratch:
             folder, os.environ["MUSEUMTAG_CACHE"] = Path(scratch), scratch
-            make(folder, rows, Backbone("clip", choose_machine()))
+            make(folder, rows, quickest_backbone("clip", choose_machine()))
             for command in given.commands:
                 options = ["--images", folder / "images", "--backbone=clip", "--out", folder / command]
                 adapting = ["--classes", folder / "classes.txt", "--minutes=0"]

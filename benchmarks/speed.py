@@ -1,6 +1,6 @@
 """Time the commands as whole processes, cold and repeated, beside a plain baseline, with their peak memory.
 
-    python -m benchmarks.speed [--data FOLDER] [--peer SCRIPT] [--only start fill photographs tag others]
+    python -m benchmarks.speed [--data FOLDER] [--peer SCRIPT | --no-baseline] [--only PART...]
 
 FOLDER is laid out as for benchmarks.fill_quality; without it the made-up collection is drawn, in two sizes.
 SCRIPT replaces the baseline for `fill`, and is run as `python SCRIPT FOLDER OUT.csv`. Needs a Unix for `wait4`.
@@ -8,11 +8,12 @@ SCRIPT replaces the baseline for `fill`, and is run as `python SCRIPT FOLDER OUT
 
 import argparse
 import os
-import random
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from collections import namedtuple
 from pathlib import Path
 
 import numpy as np
@@ -21,8 +22,13 @@ from PIL import Image
 
 from benchmarks.fill_quality import BASELINE, MUSEUMTAG, column_options, quiz_columns, score
 from examples.make_collection import make_collection
-from museumtag.files import read_listing
+from museumtag.files import read_listing, write_listing
+from museumtag.threads import SHORT_SPINS
 
+# Users have compiled modules and no thread settings. The baseline must not inherit those that museumtag gives itself.
+USERS_ENVIRONMENT = {
+    name: value for name, value in os.environ.items() if name not in {*SHORT_SPINS, "PYTHONDONTWRITEBYTECODE"}
+}
 EMBED = """
 import sys, pathlib
 from museumtag.images.folder import find_pictures
@@ -33,25 +39,41 @@ embed_pictures(Backbone("clip", choose_machine()), find_pictures(pathlib.Path(sy
 """
 
 
-def timed(label, command, cache, against=None):
-    """Run a command with `cache` as its cache folder, print a line of a table, and return the seconds."""
-    environment = os.environ | {"MUSEUMTAG_CACHE": str(cache)}
+# What many laptops have, for each maths library.
+AVX2 = {
+    "MUSEUMTAG_PLAIN_FLOATS": "1",
+    "ATEN_CPU_CAPABILITY": "avx2",
+    "ONEDNN_MAX_CPU_ISA": "AVX2",
+    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
+    "OPENBLAS_CORETYPE": "Haswell",
+}
+FROM_PYTHON = """
+import sys, museumtag
+catalog, images, *columns = sys.argv[1:]
+museumtag.open(catalog, images=images).fill(columns=columns).to_frame()
+"""
+Times = namedtuple("Times", ["wall", "cpu"])
+
+
+def timed(label, command, cache, against=None, settings=None):
+    """Run a command with `cache` as its cache folder, print a line of a table, and return its times."""
+    environment = USERS_ENVIRONMENT | {"MUSEUMTAG_CACHE": str(cache)} | (settings or {})
     with tempfile.TemporaryFile() as log:
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), env=environment, stdout=log, stderr=log)
         _, process.returncode, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
+        times = Times(time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
         if process.returncode:
             log.seek(0)
             sys.exit(f"{label} failed:\n{log.read().decode()[-3000:]}")
     gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
-    ratio = f"{against / seconds:.1f}x" if against else ""
-    print(f"| {label} | {seconds:.2f} s | {gigabytes:.1f} GB | {ratio} |", flush=True)
-    return seconds
+    ratio = f"{against.wall / times.wall:.1f}x" if against else ""
+    print(f"| {label} | {times.wall:.2f} s | {times.cpu:.1f} s | {gigabytes:.1f} GB | {ratio} |", flush=True)
+    return times
 
 
 def show_score(name, data, listing):
-    print(f"| {name}: {'; '.join(score(read_listing(data / 'answers.csv'), listing))} | | | |", flush=True)
+    print(f"| {name}: {'; '.join(score(read_listing(data / 'answers.csv'), listing))} | | | | |", flush=True)
 
 
 def collection(data, catalog=None):
@@ -60,29 +82,72 @@ def collection(data, catalog=None):
 
 def time_start(data, scratch, given):
     timed("--help", [*MUSEUMTAG, "--help"], scratch)
+    timed("cache", [*MUSEUMTAG, "cache"], scratch)
     timed("inspect", [*MUSEUMTAG, "inspect", *collection(data)], scratch)
 
 
-def time_fill(data, scratch, given):
+def fill(data, out, catalog=None):
+    return [*MUSEUMTAG, "fill", *collection(data, catalog), *column_options(data), "--backbone=clip", "--out", out]
+
+
+def time_baseline(label, data, scratch, given, settings=None):
+    if given.no_baseline:
+        return None
     plain = scratch / "plain.csv"
-    peer = (
-        [sys.executable, given.peer, data, plain]
-        if given.peer
-        else [*BASELINE, "fill", data, plain, *quiz_columns(data)]
-    )
-    against = timed("fill, baseline", peer, scratch)
-    book, chance = load_workbook(data / "catalog.xlsx"), random.Random(0)
-    column = next(cells for cells in book.active.iter_cols() if cells[0].value == quiz_columns(data)[0])
-    known = [cell for cell in column[1:] if cell.value]
-    for cell in chance.sample(known, 50):
-        cell.value = chance.choice(known).value
-    book.save(scratch / "edited.xlsx")
-    for label, catalog in {"empty cache": None, "again": None, "after 50 edits": scratch / "edited.xlsx"}.items():
-        options = [*column_options(data), "--backbone=clip", "--out", scratch / label]
-        timed(f"fill, {label}", [*MUSEUMTAG, "fill", *collection(data, catalog), *options], scratch, against)
+    ours = [*BASELINE, "fill", data, plain, *quiz_columns(data)]
+    times = timed(label, [sys.executable, given.peer, data, plain] if given.peer else ours, scratch, None, settings)
+    show_score(label, data, plain)
+    return times
+
+
+def time_fill(data, scratch, given):
+    against = time_baseline("fill, baseline", data, scratch, given)
+    timed("fill, empty cache", fill(data, scratch / "filled"), scratch, against)
+    show_score("museumtag", data, scratch / "filled/suggestions.csv")
+    timed("fill, again", fill(data, scratch / "again"), scratch, against)
+    python = [sys.executable, "-c", FROM_PYTHON, data / "catalog.xlsx", data / "images", *quiz_columns(data)]
+    timed("fill, again, from Python", python, scratch, against)
+    answered = answer_questions(data, scratch / "filled/questions.csv")
+    timed(f"fill, after {answered} answers", fill(data, scratch / "filled"), scratch, against)
     timed("apply", [*MUSEUMTAG, "apply", scratch / "again", "--include-unreviewed"], scratch)
-    show_score("baseline", data, plain)
-    show_score("museumtag", data, scratch / "empty cache/suggestions.csv")
+
+
+def answer_questions(data, listing):
+    """With the true value where that is known, and else with the suggestion. Returns how many there were."""
+    truth = {(line["row"], line["column"]): line["value"] for line in read_listing(data / "answers.csv")}
+    lines = list(read_listing(listing))
+    for line in lines:
+        line["answer"] = truth.get((line["row"], line["column"]), line["suggestion"])
+    if lines:
+        write_listing(listing, list(lines[0]), [list(line.values()) for line in lines])
+    return len(lines)
+
+
+def time_accessions(data, scratch, given):
+    book, catalog, cache = load_workbook(data / "catalog.xlsx"), scratch / "growing.xlsx", scratch / "growing cache"
+    book.active.delete_rows(book.active.max_row - 9, 10)
+    book.save(catalog)
+    timed("fill, all but ten objects, empty cache", fill(data, scratch / "growing", catalog), cache)
+    shutil.copyfile(data / "catalog.xlsx", catalog)
+    timed("fill, after ten new accessions", fill(data, scratch / "growing", catalog), cache)
+
+
+def time_avx2(data, scratch, given):
+    against = time_baseline("fill on AVX2, baseline", data, scratch, given, AVX2)
+    timed("fill on AVX2, empty cache", fill(data, scratch / "avx2"), scratch / "avx2 cache", against, AVX2)
+    show_score("museumtag on AVX2", data, scratch / "avx2/suggestions.csv")
+
+
+def time_busy(data, scratch, given):
+    alone = timed("fill, alone, empty cache", fill(data, scratch / "alone"), scratch / "alone cache")
+    others = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(os.cpu_count())]
+    try:
+        busy = timed("fill, every core busy, empty cache", fill(data, scratch / "busy"), scratch / "busy cache")
+    finally:
+        for other in others:
+            other.kill()
+            other.wait()
+    print(f"| CPU time when busy: {busy.cpu / alone.cpu:.2f} times as much | | | | |", flush=True)
 
 
 def time_photographs(data, scratch, given):
@@ -113,6 +178,7 @@ def time_others(data, scratch, given):
     picture, on_collection = min((data / "images").iterdir()), [*collection(data), *column_options(data)]
     commands = {
         "audit": ["audit", *on_collection],
+        "draft": ["draft", data / "images"],
         "evaluate fill": ["evaluate", "fill", *on_collection],
         "finetune fill": ["finetune", "fill", *on_collection],
         "fill --model": ["fill", *on_collection, "--model", scratch / "finetune fill"],
@@ -128,6 +194,9 @@ def main():
     parts = {
         "start": time_start,
         "fill": time_fill,
+        "accessions": time_accessions,
+        "avx2": time_avx2,
+        "busy": time_busy,
         "photographs": time_photographs,
         "tag": time_tag,
         "others": time_others,
@@ -135,6 +204,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--peer", type=Path)
+    parser.add_argument("--no-baseline", action="store_true", help="leave out the slow baseline for fill")
     parser.add_argument("--photographs", type=int, default=300, help="how many 12-megapixel JPEGs to embed")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     given = parser.parse_args()
@@ -143,8 +213,8 @@ def main():
             data = given.data or Path(scratch, "collection")
             if count:
                 make_collection(data, count)
-            print(f"\n| {data.name}, {count or 'all'} objects | Time | Peak memory | Against the baseline |")
-            print("|---|---:|---:|---:|")
+            print(f"\n| {data.name}, {count or 'all'} objects | Time | CPU time | Peak memory | Against the baseline |")
+            print("|---|---:|---:|---:|---:|")
             for name in given.only:
                 parts[name](data, Path(scratch), given)
 

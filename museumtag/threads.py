@@ -9,7 +9,7 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 DECODERS = min(os.cpu_count() or 1, 16)
-_SHORT_SPINS = {
+SHORT_SPINS = {
     "GOMP_SPINCOUNT": "1000",  # torch and scikit-learn on Linux, in turns of a loop
     "KMP_BLOCKTIME": "0",  # the same on Windows and macOS, in milliseconds
     "OPENBLAS_THREAD_TIMEOUT": "16",  # numpy and scipy, in cycles as a power of two
@@ -36,5 +36,5 @@ def rest_idle_threads() -> None:
 
     By default they spin for milliseconds. When another job has the core that they wait for, that is most of their time.
     """
-    for name, setting in _SHORT_SPINS.items():
+    for name, setting in SHORT_SPINS.items():
         os.environ.setdefault(name, setting)

@@ -44,7 +44,7 @@ def save_checkpoint(path: Path, parameters: Parameters, optimizer: torch.optim.O
     facts = {"standing": json.dumps([standing.step, standing.loss, standing.scores])}
     with atomic(path) as temporary:
         # Written by Python, so that a full disk raises the OSError that users get a remedy for.
-        temporary.write_bytes(save({name: tensor.contiguous() for name, tensor in tensors.items()}, facts))
+        temporary.write_bytes(save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, facts))
 
 
 def resume(path: Path | None, parameters: Parameters, optimizer: torch.optim.Optimizer) -> Standing:

@@ -14,11 +14,30 @@ from examples.make_collection import make_collection
 from examples.make_detector import make_detector
 from museumtag.cli.launch import launch_command
 
-# Every command runs in one script, so that the slow imports are paid once.
+# Every command runs in one script, so that the slow imports are paid once. It notes how far each training moves
+# its weights, as a job may save the untrained ones, and those would agree whatever the steps had done.
 SCRIPT = """
+import os
+import torch
+from safetensors.torch import save_file
 from museumtag.cli import main
+from museumtag.models import training
+
+class Watched(training._Step):
+    def __call__(self, batch, rate):
+        before = torch.cat([each.detach().flatten() for each in self.parameters])
+        loss = super().__call__(batch, rate)
+        moved = torch.cat([each.detach().flatten() for each in self.parameters]) - before
+        self.name = getattr(self, "name", str(len(moves)))
+        moves[self.name] = moves.get(self.name, 0) + moved
+        return loss
+
+training._Step = Watched
 for command in {commands!r}:
+    moves = {{}}
     main([*command, "--device", "cpu"], standalone_mode=False)
+    if os.environ.get("RANK", "0") == "0":
+        save_file(moves, f"{{command[-1]}}-moves.safetensors")
 """
 TRAINERS = ("fill", "ground", "adapt")
 
@@ -77,11 +96,13 @@ def test_the_same_embeddings_and_one_voice(runs):
 
 @pytest.mark.parametrize("job", TRAINERS)
 def test_the_same_training(runs, job):
-    one, two = (weights(runs[0] / name / job / "model") for name in ("one", "two"))
-    assert one.keys() == two.keys()
-    gaps = torch.cat([(one[name].double() - two[name].double()).abs().flatten() for name in one])
-    # Adam takes a full step on a gradient that is all rounding error, so a few weights may part.
-    assert (gaps > 1e-4).double().mean() < 0.01
+    one, two = (load_file(runs[0] / name / f"{job}-moves.safetensors") for name in ("one", "two"))
+    assert one and one.keys() == two.keys()
+    for training, moved in one.items():
+        assert moved.abs().max() > 1e-5
+        # Adam takes a full step on a gradient that is all rounding error, so a few weights may part.
+        assert (moved - two[training]).abs().sum() < 0.02 * moved.abs().sum()
+    assert weights(runs[0] / "one" / job / "model").keys() == weights(runs[0] / "two" / job / "model").keys()
 
 
 def test_gpus_starts_the_launcher(cli, example, monkeypatch):
