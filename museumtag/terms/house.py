@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from string import capwords
 
 from museumtag.catalog.headers import Facet, facet_of
 from museumtag.catalog.values import read_values, value_key
 from museumtag.catalog.values.lists import split
-from museumtag.terms.languages import plain, plural
+from museumtag.terms.languages import american, plain, plural
 from museumtag.terms.mentions import MentionRole, finder_for
-from museumtag.terms.sources import catalogue_language, facet_of_cells
+from museumtag.terms.sources import catalogue_language, facet_of_cells, is_american
 from museumtag.terms.statements import Wanted
 from museumtag.terms.thesaurus import FACETS, Concept, Thesaurus
 
 _HABIT = 3  # cells, before a broad term counts as the column's level of detail
 _OUTNUMBERS = 4  # times, before a broad term replaces a narrower one that the column also has
+_NEARLY_ALL = 0.9
+_ENOUGH_CELLS = 30
 _QUALIFIER = re.compile(r"\s*[(\[].*")  # as in `oak (wood)`
 
 
@@ -35,7 +37,7 @@ class HouseTerms:
         self.facet = facet if facet in FACETS else None
         self.values = values = read_values(wanted.cells[wanted.name], wanted.separator, wanted.vocabulary)
         self.language = thesaurus.language_of(values.spellings, catalogue_language(wanted, thesaurus))
-        self._is_limited = bool(wanted.vocabulary)
+        self.is_limited = bool(wanted.vocabulary)
         self._synonyms = {term.label: term.synonyms for term in wanted.vocabulary}
         self._keys = set(map(value_key, values.spellings))
         self.named = cache(self._named)
@@ -51,6 +53,8 @@ class HouseTerms:
                 self._spellings[concept][text] = count
             for concept in self.concepts(text)[:1]:
                 self._narrower_uses.update(dict.fromkeys(thesaurus.ancestors(concept), count))
+        self._keeps_to_basic_types = self._basic_share() >= _NEARLY_ALL
+        self._is_american = self.language == "en" and is_american(wanted)
         self._case = self._usual_case()
         self._form = max((_label, _plural, _participle), key=self._uses_of_form)
 
@@ -92,12 +96,31 @@ class HouseTerms:
         line = (concept, *self.thesaurus.ancestors(concept))
         margin = _OUTNUMBERS if concept in self._spellings else 1
         level = next((place for place in range(1, len(line)) if self._stops_at(line[place], margin)), 0)
+        if self._keeps_to_basic_types and concept not in self._spellings:
+            level = max(level, line.index(self._basic(concept)))
         for candidate in line[level:]:
             if candidate in self._spellings:
                 return self._spellings[candidate].most_common(1)[0][0]
-            if not self._is_limited and self.language in candidate.words:
-                return self._case(self._form(candidate, self.language))
+            if not self.is_limited and self.language in candidate.words:
+                return self._case(self._form(self._words(candidate), self.language))
         return None
+
+    def _words(self, concept: Concept) -> Sequence[str]:
+        words = concept.words[self.language]
+        words = words if concept.facet is Facet.TECHNIQUE else words[:1]
+        return [american(word) for word in words] if self._is_american else words
+
+    def _basic(self, concept: Concept) -> Concept:
+        """The broadest term that still has a look of its own: `print` for an etching, and not `picture`."""
+        line = self.thesaurus.ancestors(concept)[:-1]
+        return next((broader for broader in reversed(line) if broader.pictured), concept)
+
+    def _basic_share(self) -> float:
+        """How many of a column's object types are as broad as `print` and `chair`; 0 if it has too few to tell."""
+        uses = {concept: spellings.total() for concept, spellings in self._spellings.items()}
+        if self.facet is not Facet.OBJECT_TYPE or self.is_limited or sum(uses.values()) < _ENOUGH_CELLS:
+            return 0
+        return sum(count for concept, count in uses.items() if self._basic(concept) is concept) / sum(uses.values())
 
     def _stops_at(self, concept: Concept, margin: int) -> bool:
         """Whether the column says `ceramic` and seldom which."""
@@ -114,9 +137,9 @@ class HouseTerms:
             return capwords if _most(phrases, str.istitle) and self.language == "en" else _sentence_case
         return str.lower if self.language == "de" and texts else str
 
-    def _uses_of_form(self, form: Callable[[Concept, str], str]) -> int:
+    def _uses_of_form(self, form: Callable[[Sequence[str], str], str]) -> int:
         return sum(
-            plain(text) == plain(form(concept, self.language))
+            plain(text) == plain(form(self._words(concept), self.language))
             for concept, spellings in self._spellings.items()
             if self.language in concept.words
             for text in spellings
@@ -131,14 +154,14 @@ def _sentence_case(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _label(concept: Concept, language: str) -> str:
-    return concept.words[language][0]
+def _label(words: Sequence[str], language: str) -> str:
+    return words[0]
 
 
-def _plural(concept: Concept, language: str) -> str:
-    return plural(_label(concept, language), language)
+def _plural(words: Sequence[str], language: str) -> str:
+    return plural(words[0], language)
 
 
-def _participle(concept: Concept, language: str) -> str:
+def _participle(words: Sequence[str], language: str) -> str:
     """`carved` for `carving`: a technique's first synonym."""
-    return concept.words[language][:2][-1] if concept.facet is Facet.TECHNIQUE else _label(concept, language)
+    return words[:2][-1]

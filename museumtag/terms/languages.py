@@ -3,9 +3,12 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import TypeVar
+
+T = TypeVar("T")
 
 LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
 HEAD_LAST = frozenset({"en", "de", "nl"})  # a `coin box` is a box, but a `boîte à monnaie` is one too
@@ -44,6 +47,33 @@ _PLURALS = {
     "es": [(r"[sx]$", r"\g<0>"), (r"z$", "ces"), (r"ón$", "ones"), (r"([aeioué])$", r"\1s"), (r"$", "es")],
     "it": [(r"([cg])a$", r"\1he"), (r"([cg])o$", r"\1hi"), (r"i?[oe]$", "i"), (r"a$", "e")],
 }
+# British spellings, which the labels have, and their American forms.
+AMERICAN = {
+    "colour": "color",
+    "armour": "armor",
+    "harbour": "harbor",
+    "fibre": "fiber",
+    "centre": "center",
+    "theatre": "theater",
+    "sceptre": "scepter",
+    "sabre": "saber",
+    "ochre": "ocher",
+    "lustre": "luster",
+    "mould": "mold",
+    "plough": "plow",
+    "jewellery": "jewelry",
+    "aluminium": "aluminum",
+    "aeroplane": "airplane",
+    "enamell": "enamel",
+    "modell": "model",
+    "stencill": "stencil",
+    "grey": "gray",
+}
+_BRITISH = re.compile("|".join(AMERICAN))
+
+
+def american(label: str) -> str:
+    return _BRITISH.sub(lambda found: AMERICAN[found[0]], label)
 
 
 def plain(text: str) -> str:
@@ -66,6 +96,17 @@ def base_forms(word: str, language: str) -> Iterator[str]:
                 last = {"z": "s", "v": "f"}.get(base[-1], base[-1])
                 yield base[:-1] if base[-1] == base[-2] else base[:-1] + last
                 yield base[:-1] + base[-2] + last
+
+
+def written_apart(phrases: Sequence[tuple[str, T]]) -> Iterator[tuple[str, T]]:
+    """English compounds as people also type them: `stone ware`, `tea-cup`."""
+    known = {phrase for phrase, _ in phrases}
+    words = {word for phrase in known for word in phrase.split()}
+    for phrase, meaning in phrases:
+        for cut in range(_SHORTEST_BASE, len(phrase) - _SHORTEST_BASE + 1) if phrase.isalpha() else ():
+            start, end = phrase[:cut], phrase[cut:]
+            if end in words and f"{start} {end}" not in known:
+                yield f"{start} {end}", meaning
 
 
 def plural(label: str, language: str) -> str:

@@ -117,14 +117,14 @@ class PhraseIndex(Generic[T]):
             start, ending = word[:cut], word[cut:]
             if not (head := self._alone(ending)):
                 continue
+            base = self._forms(ending)[0]
+            if base in lists["name_endings"]:
+                break
             for link in _LINKS:
                 modifier = self._root.get(start.removesuffix(link), {}).get(_MEANINGS)
                 if modifier and len(word) > 2 * _SHORTEST_PIECE:
                     return [modifier, head]
-            base = self._forms(ending)[0]
-            if base in lists["sure_endings"] or (
-                len(base) >= _SHORTEST_LONE_ENDING and base not in lists["name_endings"]
-            ):
+            if base in lists["sure_endings"] or len(base) >= _SHORTEST_LONE_ENDING:
                 return [*self._beginning(start), head]
         return []
 

@@ -6,31 +6,25 @@ nearest neighbours can overrule that.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
 from museumtag.catalog.headers import Facet
-from museumtag.terms.languages import HEAD_LAST, plain_words, small_words
-from museumtag.terms.matching import PhraseIndex, Tokens
+from museumtag.terms.languages import HEAD_LAST
+from museumtag.terms.senses import ASIDE, BREAKS, UNKNOWN, Sense, Words, sense_index
 from museumtag.terms.thesaurus import Concept, Thesaurus
 
 LONGEST_TEXT = 2000  # characters that are read. Beyond them a text has long stopped saying what the object is.
-
 _TEXTS_REMEMBERED = 2**19  # so that the readers of several columns analyse each text once
+_LONGEST_RUN = 12  # senses that are looked through for the noun that a material describes
+_LONGEST_PREAMBLE = 12  # tokens, such as a maker and a title, before a text says what the object is
+_FIRST_WORDS = 3  # tokens of a later sentence that may still say what the object is made of
 
-_MARKS = {
-    "stop": [".", ";", "!", "\n", "|"],
-    "comma": [",", ":", "-", "--", "–", "—"],
-    "opens": ["(", "["],
-    "closes": [")", "]"],
-    "quote": ['"', "“", "”", "«", "»", "„"],
-}
-_NOT_CUES = ("common", "definite", "sure_endings", "name_endings")
-_BREAKS = frozenset(_MARKS)
-_SUBSTANCE = frozenset({Facet.MATERIAL, Facet.TECHNIQUE})
-_NOTHING: frozenset[str] = frozenset()
+_BEFORE_APART = BREAKS | {"made_of", "on"}
+_AFTER_APART = BREAKS | {"with", "elsewhere"}
+_OF = frozenset({"of", "made_of", "on"})
+_LISTS = frozenset({"comma", "conjunction"})
 
 
 class MentionRole(IntEnum):
@@ -42,6 +36,13 @@ class MentionRole(IntEnum):
     COMPARISON = 5  # another thing: compared, associated, or a name
 
 
+class Position(Enum):
+    APART = auto()  # by itself between punctuation, or after `made of` or `on`
+    BEFORE_THING = auto()  # the ivory of `ivory figure`
+    BEFORE_WORD = auto()  # the sword of `sword swallower`
+    OTHER = auto()
+
+
 # For each opening word: the role of what follows, and whether that lasts beyond a comma.
 _OPENERS = {
     "negates": (MentionRole.NEGATED, False),
@@ -50,13 +51,7 @@ _OPENERS = {
     "with": (MentionRole.PART, False),
     "elsewhere": (MentionRole.COMPARISON, False),
 }
-
-
-class Position(Enum):
-    APART = auto()  # by itself between punctuation, or after `made of` or `on`
-    BEFORE_THING = auto()  # the ivory of `ivory figure`
-    BEFORE_WORD = auto()  # the sword of `sword swallower`
-    OTHER = auto()
+_OPENING_CUES = frozenset({*_OPENERS, "of", "on"})
 
 
 class Mention(NamedTuple):
@@ -64,10 +59,11 @@ class Mention(NamedTuple):
     end: int
     concepts: tuple[Concept, ...]  # at most one of each facet: `etching` is an object type and a technique
     role: MentionRole
-    sentence: int  # counted from 0
+    leads: bool  # whether it stands where a text says what the object is
     position: Position = Position.OTHER
+    is_late: bool = False  # whether it comes after the sentence that says what the object is
 
-    def concept(self, facet: Facet) -> Concept | None:
+    def concept(self, facet: Facet | None) -> Concept | None:
         for concept in self.concepts:
             if concept.facet is facet:
                 return concept
@@ -77,28 +73,7 @@ class Mention(NamedTuple):
 class Analysis(NamedTuple):
     mentions: tuple[Mention, ...]
     roles: bytes  # the MentionRole of each of the text's Tokens, for words that are not in the thesaurus
-    opening: int  # how many Tokens the first sentence has
-
-
-@dataclass(frozen=True, slots=True)
-class _Sense:
-    """All that one phrase can mean."""
-
-    concepts: tuple[Concept, ...] = ()
-    cues: frozenset[str] = _NOTHING
-    is_thing: bool = False
-    is_material: bool = False
-    is_substance: bool = False  # a material or a technique
-
-
-class _Word(NamedTuple):
-    first: int
-    last: int
-    sense: _Sense
-
-
-_EDGE = _Sense(cues=frozenset({"stop"}))
-_UNKNOWN = _Sense()
+    opening: int  # the last token of the sentence that says what the object is
 
 
 class TermFinder:
@@ -107,82 +82,102 @@ class TermFinder:
     def __init__(self, thesaurus: Thesaurus, language: str = "en") -> None:
         self.language = language
         self._head_last = language in HEAD_LAST
-        self._index = PhraseIndex(_senses(thesaurus, language).items(), language)
+        self._capitals_tell = language != "de"
+        self._index = sense_index(thesaurus, language)
         self.analyse = lru_cache(_TEXTS_REMEMBERED)(self._analyse)
 
     def find(self, text: str) -> tuple[Mention, ...]:
         return self.analyse(text).mentions
 
     def _analyse(self, text: str) -> Analysis:
-        tokens = Tokens(text[:LONGEST_TEXT])
-        size = len(tokens.words)
-        found = [_Word(first, last, senses[0]) for first, last, senses in self._index.find(tokens.words)]
-        words = [_Word(-1, -1, _EDGE), *found, _Word(size, size, _EDGE)]
-        roles, sentences = _stretches(words)
+        words = Words(text[:LONGEST_TEXT], self._index)
+        senses, edges = words.senses, words.edges
+        roles = _stretches(words)
+        if self._capitals_tell and (end := _title_before_maker(words)):
+            roles[:end] = bytes([MentionRole.DEPICTED]) * end
         mentions = []
-        is_named = False  # whether the text has said yet what the object is
-        for place, (first, last, sense) in enumerate(words):
-            if not sense.concepts or ("doubtful" in sense.cues and not _is_meant(words, place)):
+        is_named = has_material = False  # whether the text has said yet what the object is, and what it is made of
+        opening = None
+        stop = -1
+        for place, sense in enumerate(senses):
+            if not sense.concepts:
+                if "stop" in sense.cues:
+                    stop = edges[place][1]
+                    if opening is None and (is_named or has_material or stop > _LONGEST_PREAMBLE):
+                        opening = stop
                 continue
-            role = self._role(words, place, MentionRole(roles[last]), is_named)
-            is_named = is_named or (sense.is_thing and not sense.is_material and role is MentionRole.OBJECT)
+            if "doubtful" in sense.cues and not _is_meant(senses, place):
+                continue
+            first, last = edges[place]
+            is_late = opening is not None
+            role = self._role(words, place, MentionRole(roles[last]), is_named or is_late)
             position = self._position(words, place)
-            mentions.append(Mention(*tokens.span(first, last), sense.concepts, role, sentences[place], position))
-        opening = next(word.first for word in words[1:] if "stop" in word.sense.cues)
-        return Analysis(tuple(mentions), bytes(roles), opening)
+            if role is not MentionRole.OBJECT:
+                leads = False
+            elif not is_late:
+                leads = not (is_named and sense.is_material) or _says_made_of(senses, place, position)
+            else:
+                leads = first - stop <= _FIRST_WORDS and (position is Position.APART or not has_material)
+                leads = leads and (sense.is_substance or not is_named)
+            if role is MentionRole.OBJECT:
+                is_named = is_named or (sense.is_thing and not sense.is_material)
+                has_material = has_material or (leads and sense.is_material)
+            mentions.append(Mention(*words.tokens.span(first, last), sense.concepts, role, leads, position, is_late))
+        return Analysis(tuple(mentions), bytes(roles), stop if opening is None else opening)
 
-    def _position(self, words: Sequence[_Word], place: int) -> Position:
-        after = _beside(words, place, 1)
+    def _position(self, words: Words, place: int) -> Position:
+        after = words.senses[place + 1]
         if self._head_last and after.is_thing:
             return Position.BEFORE_THING
-        if after is _UNKNOWN:
+        if after is UNKNOWN:
             return Position.BEFORE_WORD if self._head_last else Position.OTHER
-        before, after = _around_run(words, place)
-        is_apart = before.cues & (_BREAKS | {"made_of", "on"}) and after.cues & (_BREAKS | {"with", "elsewhere"})
-        return Position.APART if is_apart else Position.OTHER
+        before, after = words.around_run(place)
+        return Position.APART if before.cues & _BEFORE_APART and after.cues & _AFTER_APART else Position.OTHER
 
-    def _role(self, words: Sequence[_Word], place: int, around: MentionRole, is_named: bool) -> MentionRole:
-        sense, before, after = words[place].sense, _beside(words, place, -1), _beside(words, place, 1)
+    def _role(self, words: Words, place: int, around: MentionRole, is_named: bool) -> MentionRole:
+        senses = words.senses
+        before, sense, after = senses[place - 1 : place + 2]
         if "negates_last" in after.cues:
             return MentionRole.NEGATED
-        if "imitates" in before.cues or (sense.is_material and "colour" in after.cues):
+        if "imitates" in before.cues or (sense.is_material and _is_a_colour(senses, place)):
             return MentionRole.LIKENESS
         if "imitates_last" in after.cues and (sense.is_material or not after.concepts):
             return MentionRole.LIKENESS
-        if "trade" in after.cues:
+        if "trade" in after.cues or (sense.is_material and self._is_a_name(words, place)):
             return MentionRole.COMPARISON
-        if around is MentionRole.NEGATED:
-            return around
-        if sense.is_substance and around is not MentionRole.OBJECT and _stands_alone(words, place, around):
-            around = MentionRole.OBJECT
         if around is not MentionRole.OBJECT:
-            return around
+            if around is MentionRole.NEGATED or not sense.is_substance or not _stands_alone(words, place, around):
+                return around
         if sense.is_material:
-            return MentionRole.PART if self._is_of_a_part(words, place, is_named) else around
+            return MentionRole.PART if self._is_of_a_part(senses, place, is_named) else MentionRole.OBJECT
         if sense.is_thing and not sense.is_substance:
             if self._head_last and after.is_thing and not after.is_substance:
                 return MentionRole.PART  # the teapot of `teapot stand`
-            if is_named and "part" in sense.cues:
+            if "part" in sense.cues and (is_named or "conjunction" in before.cues):
                 return MentionRole.PART
-        return around
+        return MentionRole.OBJECT
 
-    def _is_of_a_part(self, words: Sequence[_Word], place: int, is_named: bool) -> bool:
+    def _is_a_name(self, words: Words, place: int) -> bool:
+        """`Enoch Wood` and `China`, but not `Carved Wood Figure` or `China doll`."""
+        before, sense, after = words.senses[place - 1 : place + 2]
+        if not self._capitals_tell or after.is_thing or not words.is_capitalised(place):
+            return False
+        if "place_too" in sense.cues:
+            return len(words.tokens.words) > 1
+        return "surname_too" in sense.cues and before in (UNKNOWN, ASIDE) and words.is_capitalised(place - 1)
+
+    def _is_of_a_part(self, senses: Sequence[Sense], place: int, is_named: bool) -> bool:
         """`ivory handle`, `handle of ivory`, `Griff: Elfenbein`. The `ivory box` that a text begins with is no part."""
-        if self._head_last:
-            ahead = place
-            while (after := _beside(words, ahead, 1)).is_substance or "conjunction" in after.cues:
-                if "part" in after.cues:
-                    break
-                ahead += 1
+        for ahead in range(place + 1, min(place + _LONGEST_RUN, len(senses) - 1)) if self._head_last else ():
+            after = senses[ahead]
             if "part" in after.cues:
-                follows = _beside(words, ahead + 1, 1)
-                return is_named or not (after.is_thing or follows.is_thing)
-        before = _beside(words, place, -1)
-        if before.cues & {"of", "made_of", "on"}:
-            place -= 1
-            before = _beside(words, place, -1)
-        is_first = not any(word.sense.is_thing for word in words[: place - 1])
-        return "part" in before.cues and not (before.is_thing and is_first)
+                return is_named or not (after.is_thing or senses[ahead + 1].is_thing)
+            if not (after.is_substance or "conjunction" in after.cues):
+                break
+        behind = place - 2 if senses[place - 1].cues & _OF or "colon" in senses[place - 1].cues else place - 1
+        if "part" not in senses[behind].cues:
+            return False
+        return not senses[behind].is_thing or any(sense.is_thing for sense in senses[:behind])
 
 
 @lru_cache(maxsize=12)
@@ -191,115 +186,112 @@ def finder_for(thesaurus: Thesaurus, language: str) -> TermFinder:
     return TermFinder(thesaurus, language)
 
 
-def _beside(words: Sequence[_Word], place: int, step: int) -> _Sense:
-    """The word just before or after."""
-    if not 0 <= place + step < len(words):
-        return _EDGE
-    left, right = (words[place], words[place + 1]) if step > 0 else (words[place - 1], words[place])
-    return words[place + step].sense if right.first - left.last <= 1 else _UNKNOWN
-
-
-def _is_meant(words: Sequence[_Word], place: int) -> bool:
+def _is_meant(senses: Sequence[Sense], place: int) -> bool:
     """Whether a word such as `lead` or `or` is the term here."""
-    sense, before, after = words[place].sense, _beside(words, place, -1), _beside(words, place, 1)
-    if before.cues & _BREAKS and after.cues & _BREAKS:
+    before, sense, after = senses[place - 1 : place + 2]
+    if before.cues & BREAKS and after.cues & BREAKS:
         return True
     if sense.is_substance:
         return after.is_thing or after.is_material or (sense.is_material and bool(before.cues & {"of", "made_of"}))
     return before.is_material
 
 
-def _stands_alone(words: Sequence[_Word], place: int, around: MentionRole) -> bool:
+def _is_a_colour(senses: Sequence[Sense], place: int) -> bool:
+    """`slate grey`, `iron ochre glaze`, and the gold of `red, green and gold`."""
+    if senses[place + 1].is_material and "imitates_last" in senses[place + 2].cues:
+        return True
+    if "colour" in senses[place + 1].cues:
+        return not senses[place + 2].is_thing or "colour_too" in senses[place].cues
+    if "colour_too" not in senses[place].cues:
+        return False
+    behind, ahead = place - 1, place + 1
+    while senses[behind].cues & _LISTS:
+        behind -= 1
+    while senses[ahead].cues & _LISTS:
+        ahead += 1
+    follows_colour = behind < place - 1 and "colour" in senses[behind].cues
+    return follows_colour or (
+        ahead > place + 1 and "colour" in senses[ahead].cues and not senses[ahead + 1].is_material
+    )
+
+
+def _says_made_of(senses: Sequence[Sense], place: int, position: Position) -> bool:
+    """After the object is named: `jug, silver`, `jug of beaten silver`, `jug, silver and glass`, `pichet argent`."""
+    if position is Position.APART:
+        return True
+    behind = place - 1
+    while senses[behind].is_substance or senses[behind].cues & {"conjunction", "colour"}:
+        behind -= 1
+    if senses[behind] in (UNKNOWN, ASIDE):
+        behind -= 1
+    is_phrase_end = position is Position.OTHER or senses[place + 1].is_substance
+    return is_phrase_end and (senses[behind].is_thing or bool(senses[behind].cues & (_OF | {"comma"})))
+
+
+def _stands_alone(words: Words, place: int, around: MentionRole) -> bool:
     """Whether a material or technique is said of the object after all: "Figure of a monk, carved ivory"."""
-    before, after = (sense.cues for sense in _around_run(words, place))
-    if around is MentionRole.DEPICTED and before & {"made_of", "on"}:
-        return bool(after & (_BREAKS | {"with"}))
-    return bool(before & {"comma", "opens"} and after & _BREAKS)
+    before, after = words.around_run(place)
+    if around is MentionRole.DEPICTED and before.cues & {"made_of", "on"}:
+        return bool(after.cues & (BREAKS | {"with"}))
+    return bool(before.cues & {"comma", "opens"} and after.cues & BREAKS)
 
 
-def _around_run(words: Sequence[_Word], place: int) -> list[_Sense]:
-    """The words before and after a run of materials and techniques, such as `ink and chalk on paper`."""
-    ends = []
-    for step in (-1, 1):
-        at = place
-        while (sense := _beside(words, at, step)).is_substance or sense.cues & {"conjunction", "on"}:
-            if step < 0 and "on" in sense.cues and not _beside(words, at + step, step).is_substance:
-                break
-            at += step
-        ends.append(sense)
-    return ends
+def _title_before_maker(words: Words) -> int:
+    """How many tokens the title has in `Market Cross at Dusk by J. Smith`, or 0 if the text does not begin so."""
+    for place, sense in enumerate(words.senses[1:], 1):
+        if "by" in sense.cues:
+            end = words.edges[place][0]
+            long = [word for word in words.tokens.words[:end] if len(word) > 3 and word.isalpha()]
+            is_title = end > 1 and sum(word[0].isupper() for word in long) > max(1, 0.6 * len(long))
+            is_product = any(each.is_material for each in words.senses[:place]) and words.senses[place - 1].is_thing
+            return end if is_title and not is_product else 0
+        if "stop" in sense.cues:
+            break
+    return 0
 
 
-def _stretches(words: Sequence[_Word]) -> tuple[bytearray, list[int]]:
-    """The role that the small words give each token, and the sentence that each of `words` is in."""
-    roles = bytearray(words[-1].first)
-    sentences = []
-    sentence = 0
+def _stretches(words: Words) -> bytearray:
+    """The role that the small words give each token."""
+    senses, edges = words.senses, words.edges
+    roles = bytearray(edges[-1][0] + 1)
     role = lasting = MentionRole.OBJECT
     outside = role, lasting
     is_quoted = False
-    for place, (_, last, sense) in enumerate(words[:-1]):
-        sentences.append(sentence)
-        if cues := sense.cues:
-            if "stop" in cues:
-                role = lasting = MentionRole.OBJECT
-                sentence += place > 0
-            elif "comma" in cues:
-                role = lasting
-            elif "opens" in cues:
-                outside = role, lasting
-            elif "closes" in cues:
-                role, lasting = outside
-            elif "quote" in cues:
-                is_quoted = not is_quoted
-            elif opened := _opened(words, place):
-                if lasting is MentionRole.OBJECT or opened[0] is MentionRole.NEGATED:
-                    role = opened[0]
-                    lasting = role if opened[1] else lasting
-            elif cues & {"imitates_last", "negates_last"} and words[place - 1].last < last - 1:
-                roles[last - 1] = MentionRole.LIKENESS if "imitates_last" in cues else MentionRole.NEGATED
+    for place in range(1, len(senses) - 1):
+        first, last = edges[place]
         if now := MentionRole.DEPICTED if is_quoted else role:
-            end = min(words[place + 1].last + 1, len(roles))
-            roles[last + 1 : end] = bytes([now]) * (end - last - 1)
-    return roles, [*sentences, sentence]
+            roles[first : last + 1] = bytes([now]) * (last + 1 - first)
+        if not (cues := senses[place].cues):
+            continue
+        if "stop" in cues:
+            role = lasting = MentionRole.OBJECT
+        elif "comma" in cues:
+            role = lasting
+        elif "opens" in cues:
+            outside = role, lasting
+        elif "closes" in cues:
+            role, lasting = outside
+        elif "quote" in cues:
+            is_quoted = not is_quoted
+        elif cues & _OPENING_CUES and (opened := _opened(senses, place)):
+            if lasting is MentionRole.OBJECT or opened[0] is MentionRole.NEGATED:
+                role = opened[0]
+                lasting = role if opened[1] else lasting
+        elif cues & {"imitates_last", "negates_last"} and senses[place - 1] in (UNKNOWN, ASIDE):
+            roles[first - 1] = MentionRole.LIKENESS if "imitates_last" in cues else MentionRole.NEGATED
+    return roles
 
 
-def _opened(words: Sequence[_Word], place: int) -> tuple[MentionRole, bool] | None:
-    cues = words[place].sense.cues
+def _opened(senses: Sequence[Sense], place: int) -> tuple[MentionRole, bool] | None:
+    before, cues, after = senses[place - 1], senses[place].cues, senses[place + 1]
     for cue, opened in _OPENERS.items():
         if cue in cues:
             return opened
-    if "of" in cues or "on" in cues:
-        after = _beside(words, place, 1)
-        if after.is_substance:
-            return None
-        if "on" in cues:
-            return MentionRole.PART, False
-        if "image" in _beside(words, place, -1).cues:
-            return MentionRole.DEPICTED, True
-    return None
-
-
-def _senses(thesaurus: Thesaurus, language: str) -> dict[str, _Sense]:
-    concepts: dict[str, dict[Facet, Concept]] = {}
-    cues: dict[str, set[str]] = {}
-    worded = [(concept.words[language], concept) for concept in thesaurus.concepts if language in concept.words]
-    for phrase, concept in [(words[0], c) for words, c in worded] + [(w, c) for words, c in worded for w in words[1:]]:
-        concepts.setdefault(" ".join(plain_words(phrase)), {}).setdefault(concept.facet, concept)
-    for cue, phrases in (small_words(language) | _MARKS).items():
-        for phrase in phrases if cue not in _NOT_CUES else ():
-            cues.setdefault(" ".join(plain_words(phrase)) or phrase, set()).add(cue)
-    for phrase in cues:  # `painted with` brings in what is shown, and still names a technique
-        if "shows" in cues[phrase] and (way := concepts.get(phrase.partition(" ")[0], {}).get(Facet.TECHNIQUE)):
-            concepts.setdefault(phrase, {Facet.TECHNIQUE: way})
-    senses = {}
-    for phrase in concepts | cues:
-        named = concepts.get(phrase, {})
-        senses[phrase] = _Sense(
-            tuple(named.values()),
-            frozenset(cues.get(phrase, ())),
-            is_thing=Facet.OBJECT_TYPE in named,
-            is_material=Facet.MATERIAL in named,
-            is_substance=not _SUBSTANCE.isdisjoint(named),
-        )
-    return senses
+    if "colour" in after.cues or after is ASIDE:
+        after = senses[place + 2]
+    # `figure of ivory`, but `painting of silver jugs`.
+    if after.is_substance and not (after is senses[place + 1] and senses[place + 2].is_thing):
+        return None
+    if "on" in cues:
+        return MentionRole.PART, False
+    return (MentionRole.DEPICTED, True) if "image" in before.cues else None

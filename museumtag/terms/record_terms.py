@@ -16,7 +16,6 @@ from museumtag.terms.thesaurus import Concept
 # Broad terms that reading relies on. A museum's own table may lack them, and is then read less finely.
 PICTURE = "picture"
 MEDIUM = "colourant"
-SURFACES = (MEDIUM, "coating")  # materials that lie on another
 _SUPPORTS = ("paper", "canvas", "parchment")
 _SUBSTANCES = (Facet.MATERIAL, Facet.TECHNIQUE)
 _SHORTEST_VALUE = 3  # bytes
@@ -41,14 +40,12 @@ class RecordTerms:
         self._sources = sources(wanted, thesaurus)
         self._own = _own_values(house)
         self._in_cell = lru_cache(_CELLS_REMEMBERED)(self._find)
-        pictures = {concept for concept in thesaurus.of(Facet.OBJECT_TYPE) if thesaurus.is_a(concept, PICTURE)}
-        materials = thesaurus.of(Facet.MATERIAL)
-        self.pictures = pictures
-        self._of_pictures = {concept for concept in materials if thesaurus.is_a(concept, MEDIUM, *_SUPPORTS)}
+        self._pictures = thesaurus.kinds_of(Facet.OBJECT_TYPE, PICTURE)
+        self._of_pictures = thesaurus.kinds_of(Facet.MATERIAL, MEDIUM, *_SUPPORTS)
         self._media = {
-            concept
-            for concept in materials
-            if pictures.intersection(thesaurus.implied(concept, Facet.OBJECT_TYPE, usually=True))
+            medium
+            for medium in self._of_pictures
+            if self._pictures.intersection(thesaurus.implied(medium, usually=True))
         }
 
     def of(self, record: int) -> tuple[list[Found], bool]:
@@ -71,8 +68,8 @@ class RecordTerms:
                 continue
             thing = mention.concept(Facet.OBJECT_TYPE)
             if thing and source.facet is Facet.OBJECT_TYPE:
-                return thing in self.pictures
-            says_so = thing in self.pictures or mention.concept(Facet.MATERIAL) in self._media
+                return thing in self._pictures
+            says_so = thing in self._pictures or mention.concept(Facet.MATERIAL) in self._media
             if says_so and (is_first or mention.position is Position.APART):
                 return mention.position is not Position.BEFORE_WORD
             is_first = is_first and (thing is None or source.is_title)
@@ -84,7 +81,7 @@ class RecordTerms:
         if source.facet or mention.role in (MentionRole.NEGATED, MentionRole.LIKENESS, MentionRole.DEPICTED):
             return False
         is_term = mention.position is Position.APART
-        if mention.concept(Facet.OBJECT_TYPE) in self.pictures:
+        if mention.concept(Facet.OBJECT_TYPE) in self._pictures:
             return False
         if mention.concept(Facet.MATERIAL) in self._media or mention.concept(Facet.TECHNIQUE):
             return source.is_title and not is_term
@@ -112,8 +109,9 @@ class RecordTerms:
         tokens = Tokens(text[:LONGEST_TEXT])
         for first, last, (value, *_) in self._own.find(tokens.words):
             analysis = finder_for(self._thesaurus, source.language).analyse(text)
-            role, sentence = MentionRole(analysis.roles[last]), int(last > analysis.opening)
-            mention = Mention(*tokens.span(first, last), self._house.concepts(value)[:1], role, sentence)
+            role = MentionRole(analysis.roles[last])
+            leads = role is MentionRole.OBJECT and (last <= analysis.opening or not self._house.facet)
+            mention = Mention(*tokens.span(first, last), self._house.concepts(value)[:1], role, leads)
             yield Found(source, text, mention, value)
 
     def _laid_over(self, found: list[Found], own: Found) -> list[Found]:
@@ -122,23 +120,25 @@ class RecordTerms:
         under = [each for each in found if each.mention.start < end and start < each.mention.end]
         if any(each.mention.start < start or each.mention.end > end for each in under):
             return found
-        assert self._house.facet is not None
         alike = [each for each in under if each.mention.concept(self._house.facet)]
         for replaced in alike:
-            if replaced.mention.concepts and own.mention.concepts[:1] == (replaced.mention.concept(self._house.facet),):
-                mention = replaced.mention._replace(start=start, end=end)
-                own = own._replace(mention=mention)
+            if replaced.mention.concept(self._house.facet) in own.mention.concepts:
+                position = replaced.mention.position if replaced.mention.end == end else Position.OTHER
+                own = own._replace(mention=replaced.mention._replace(start=start, end=end, position=position))
         return sorted([*(each for each in found if each not in alike), own], key=lambda each: each.mention.start)
 
 
 def _own_values(house: HouseTerms) -> PhraseIndex[str] | None:
-    """The values of the column and its vocabulary that the thesaurus has no word for."""
+    """The values of the column and its vocabulary that the thesaurus has no word for.
+
+    A stray `Lacquered` among materials is a word that it does have, in another facet, and is not copied to other rows.
+    """
     small = {word for words in small_words(house.language).values() for word in words}
     phrases = [
         (name, value)
         for value in sorted(house.uses, key=house.uses.__getitem__, reverse=True)
         for name in (value, *house.other_names(value))
-        if not (house.facet and house.thesaurus.lookup(name, house.facet, house.language))
+        if not (house.facet and house.thesaurus.lookup(name, house.facet if house.is_limited else None, house.language))
         and len(name.encode()) >= _SHORTEST_VALUE
         and any(word.isalpha() and word not in small for word in plain_words(name))
     ]
@@ -148,7 +148,7 @@ def _own_values(house: HouseTerms) -> PhraseIndex[str] | None:
 def _with_role(found: Found, role: MentionRole) -> Found:
     if found.mention.role in (MentionRole.NEGATED, MentionRole.LIKENESS):
         return found
-    return found._replace(mention=found.mention._replace(role=role))
+    return found._replace(mention=found.mention._replace(role=role, leads=False))
 
 
 def _as_substance(mention: Mention) -> Mention:

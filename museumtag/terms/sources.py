@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from museumtag.catalog.headers import Facet, facet_of, topics
 from museumtag.catalog.roles import Role
+from museumtag.terms.languages import AMERICAN
 from museumtag.terms.statements import Wanted
 from museumtag.terms.thesaurus import FACETS, Thesaurus
 
 _READ = (Role.TEXT, Role.DESCRIPTIVE, Role.UNRECOGNISED)  # never a private column, nor a maker called Stone
 _ENOUGH_VALUES = 200
+_ENOUGH_ROWS = 500
+_ENOUGH_TEXT = 300  # characters of a cell
 _MOSTLY = 0.6  # of a column's cells must be terms of one facet, if its header does not say
 
 
@@ -42,6 +45,16 @@ def catalogue_language(wanted: Wanted, thesaurus: Thesaurus) -> str:
     columns = [cells for name, cells in wanted.cells.items() if wanted.roles.get(name) in _READ]
     longest = max(columns, key=lambda cells: sum(map(len, cells)), default=())
     return thesaurus.language_of(longest, thesaurus.language_of(wanted.cells))
+
+
+def is_american(wanted: Wanted) -> bool:
+    """Whether the catalogue says `color` more often than `colour`."""
+    columns = [cells for name, cells in wanted.cells.items() if wanted.roles.get(name) in _READ]
+    text = " ".join(
+        cell[:_ENOUGH_TEXT] for cells in columns for cell in cells[:: 1 + len(cells) // _ENOUGH_ROWS]
+    ).lower()
+    pairs = [(british, other) for british, other in AMERICAN.items() if other not in british]
+    return sum(text.count(other) - text.count(british) for british, other in pairs) > 0
 
 
 def facet_of_cells(cells: Sequence[str], thesaurus: Thesaurus) -> Facet | None:

@@ -37,7 +37,7 @@ class Reader(Protocol):
         """The record's statements, strongest first, one for each value."""
 
     def agrees(self, value: str, cell: str) -> bool:
-        """Whether a cataloguer who wrote `cell` would call `value` right: the same, or true and a little broader."""
+        """Whether a cataloguer who wrote `cell` would call a statement's `value` right: the same, or nearly so."""
 
     def contradiction(self, record: int, value: str) -> str:
         """Why the record's other cells rule the value out, as a clause that quotes no private cell; or else ""."""

@@ -12,12 +12,13 @@ from pathlib import Path
 from museumtag.catalog.headers import Facet
 from museumtag.catalog.read import read_lines
 from museumtag.errors import MuseumtagError
-from museumtag.terms.languages import LANGUAGES, plain, plain_words, small_words
+from museumtag.files import unescape, write_listing
+from museumtag.terms.languages import LANGUAGES, plain, plain_words, small_words, written_apart
 from museumtag.terms.matching import PhraseIndex
 
 FACETS = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.TECHNIQUE, Facet.SUBJECT)  # those that have terms
 COLUMNS = ("facet", "en", "broader", "implies", "usually", *LANGUAGES[1:], "pictured")
-_BETWEEN = re.compile(r"\s*[|;\n]\s*")
+_BETWEEN = re.compile(r"\s*[|;]\s*")
 _ENOUGH_TEXTS = 500  # to tell their language
 _ENOUGH_WORDS = 300
 
@@ -65,6 +66,18 @@ class Thesaurus:
                     return concept
         return None
 
+    def search(self, text: str) -> list[Concept]:
+        """The concepts that the text names in any language, then their narrower terms, then those that contain it."""
+        named = [concept for language in LANGUAGES for concept in self.index(language).named(text)]
+        narrower = [concept for concept in self.concepts if set(named).intersection(self.ancestors(concept))]
+        start = " " + " ".join(plain_words(text))
+        containing = [
+            concept
+            for concept in self.concepts
+            if any(start in " " + " ".join(plain_words(word)) for words in concept.words.values() for word in words)
+        ]
+        return list(dict.fromkeys(named + narrower + containing))
+
     def ancestors(self, concept: Concept) -> tuple[Concept, ...]:
         """Its broader terms, the nearest first."""
         return self._ancestors[concept]
@@ -86,21 +99,30 @@ class Thesaurus:
         """English noun phrases to match a photograph against, each with the concept that it gives."""
         return [(phrase, concept) for concept in self.of(facet) for phrase in concept.pictured]
 
-    def is_a(self, concept: Concept, *labels: str) -> bool:
-        """Whether the concept or one of its broader terms has one of these labels."""
-        return concept.label in labels or any(broader.label in labels for broader in self._ancestors[concept])
+    def broadest(self, concept: Concept) -> Concept:
+        return (concept, *self._ancestors[concept])[-1]
+
+    def kinds_of(self, facet: Facet, *labels: str) -> set[Concept]:
+        """The concepts with these labels, and all their narrower terms."""
+        broad = {self.get(facet, label) for label in labels}
+        return {
+            concept for concept in self.of(facet) if concept in broad or broad.intersection(self.ancestors(concept))
+        }
 
     def in_line(self, one: Concept, other: Concept) -> bool:
         """Whether two concepts are the same, or one is a kind of the other."""
         return one is other or one in self._ancestors[other] or other in self._ancestors[one]
 
-    def index(self, language: str) -> PhraseIndex[Concept]:
+    def phrases(self, language: str) -> list[tuple[str, Concept]]:
         """The words of one language. A label comes before another concept's synonym."""
+        worded = [(concept.words[language], concept) for concept in self.concepts if language in concept.words]
+        labels = [(words[0], concept) for words, concept in worded]
+        phrases = labels + [(word, concept) for words, concept in worded for word in words[1:]]
+        return phrases + list(written_apart(phrases)) if language == "en" else phrases
+
+    def index(self, language: str) -> PhraseIndex[Concept]:
         if language not in self._indexes:
-            worded = [(concept.words[language], concept) for concept in self.concepts if language in concept.words]
-            labels = [(words[0], concept) for words, concept in worded]
-            synonyms = [(word, concept) for words, concept in worded for word in words[1:]]
-            self._indexes[language] = PhraseIndex(labels + synonyms, language)
+            self._indexes[language] = PhraseIndex(self.phrases(language), language)
         return self._indexes[language]
 
     def language_of(self, texts: Iterable[str], otherwise: str = "en") -> str:
@@ -145,14 +167,24 @@ def load_thesaurus(path: Path | str | None = None) -> Thesaurus:
     for place, line in enumerate(lines):
         headings = [plain(cell).strip() for cell in line]
         if "facet" in headings and set(headings) & set(LANGUAGES):
-            return Thesaurus(_concepts(headings, lines[place + 1 :]))
+            if concepts := list(_concepts(headings, lines[place + 1 :])):
+                return Thesaurus(concepts)
+            raise MuseumtagError(f"{path.name} has no terms below its headings.")
     raise MuseumtagError(
         f"{path.name} lacks the columns facet and en. Start from the table that `museumtag terms --out` writes, "
         "or pass a plain list of terms with --vocabulary."
     )
 
 
-def as_row(concept: Concept) -> list[str]:
+def write_table(thesaurus: Thesaurus, path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise MuseumtagError(f"The terms are written as CSV, which Excel opens. Name the file {path.stem}.csv.")
+    if path.exists():
+        raise MuseumtagError(f"{path} is there already, and may hold your edits. Choose another name, or delete it.")
+    write_listing(path, COLUMNS, map(_as_row, thesaurus.concepts))
+
+
+def _as_row(concept: Concept) -> list[str]:
     """A concept's cells under COLUMNS."""
     cells = {
         "facet": str(concept.facet),
@@ -195,7 +227,7 @@ def _concepts(headings: Sequence[str], lines: Iterable[Sequence[str]]) -> Iterat
 
 
 def _several(cell: str) -> tuple[str, ...]:
-    return tuple(filter(None, _BETWEEN.split(cell.strip())))
+    return tuple(filter(None, _BETWEEN.split(unescape(" ".join(cell.replace("\n", "|").split())))))
 
 
 def _facet(name: str, label: str) -> Facet:
@@ -207,4 +239,9 @@ def _facet(name: str, label: str) -> Facet:
 
 def _keys(references: Iterable[str], label: str) -> tuple[Key, ...]:
     parts = [reference.partition(":") for reference in references]
+    for name, _, other in parts:
+        if not other.strip():
+            raise MuseumtagError(
+                f"The term {label!r} implies {name!r}. Write it like material: ceramic, with its facet."
+            )
     return tuple((_facet(facet, label), other.strip()) for facet, _, other in parts)
