@@ -1,129 +1,132 @@
-"""What the review page shows of one suggestion, and the pictures that go with it."""
+"""What the review page shows: a tile for an item, and a card for an object with all of its items."""
 
-from collections import defaultdict
-from functools import lru_cache
-from io import BytesIO
+import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from PIL import ImageDraw
-
 from museumtag.catalog.roles import Role
-from museumtag.images.decode import UnreadablePicture, decode
-from museumtag.images.picture import Picture
-from museumtag.report.evidence import SIDE as SMALL
-from museumtag.report.listings import shortened, titles
-from museumtag.report.thumbnails import small_jpeg, stored_thumbnail
-from museumtag.review.desk import Desk
+from museumtag.review.items import Item
+from museumtag.review.pictures import LARGE, OfferedPictures
+from museumtag.review.session import ReviewSession
 
-LARGE = 1600
 MOST_ALTERNATIVES = 9  # one digit key each
 MOST_LOOKALIKES = 6
-Box = tuple[float, ...]
+_TITLE, _CELL, _AROUND_QUOTE = 160, 1500, 50  # characters
+_BOOKKEEPING = (Role.PRIVATE, Role.PICTURE, Role.IDENTIFIER)
 
 
 class Cards:
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.run = desk, desk.run
-        # The page asks for pictures by their place in this list, so it can never name a file.
-        self._offered: list[tuple[Picture, int, Box]] = []
-        self._places: dict[tuple[Picture, int, Box], int] = {}
-        self._titles = titles(self.run.collection) if self.run.collection else ()
-        self._boxes_on: defaultdict[str, list[int]] = defaultdict(list)
-        for position, item in enumerate(self.run.items if self.run.kind == "boxes" else ()):
-            self._boxes_on[item.suggestion.image].append(position)
+    def __init__(self, session: ReviewSession, pictures: OfferedPictures) -> None:
+        self.session, self.kind, self.run, self.pictures = session, session.kind, session.run, pictures
 
-    def brief(self, position: int) -> dict[str, Any]:
-        """Enough for a tile of the grid."""
-        item = self.run.items[position]
-        s, views = item.suggestion, self.run.views(item)
+    def tile(self, position: int) -> dict[str, Any]:
+        item = self.session.items[position]
+        views, box = self.kind.views(item), self.session.standings[position].box or item.box
+        excerpt = None
+        if found := self._quoted(item):
+            text, (start, end) = self.run.catalog.column(found[0]).cells[item.record or 0], found[1]
+            first = max(start - _AROUND_QUOTE, 0)
+            lead, shift = "…" * (first > 0), first - (first > 0)
+            rest = _shortened(text[end:], _AROUND_QUOTE)
+            excerpt = {"text": lead + text[first:end] + rest, "span": (start - shift, end - shift)}
+        thumbnail = self.pictures.address(views[0], box=box) if views else None
+        return self._brief(position) | {"title": self._title(item), "thumbnail": thumbnail, "excerpt": excerpt}
+
+    def cards(self, positions: Iterable[int]) -> list[dict[str, Any]]:
+        items = (self.session.items[position] for position in positions)
+        return [self._card(self.session.objects[each]) for each in dict.fromkeys(i.image or i.record for i in items)]
+
+    def _card(self, positions: Sequence[int]) -> dict[str, Any]:
+        first = self.session.items[positions[0]]
+        return {
+            "name": self._name(first),
+            "title": self._title(first),
+            "views": [self.pictures.address(picture, LARGE) for picture in self.kind.views(first)],
+            "cells": [] if first.record is None else self._cells(first.record, positions),
+            "items": [self._full(position) for position in positions],
+        }
+
+    def _brief(self, position: int) -> dict[str, Any]:
+        item = self.session.items[position]
+        shown = ("column", "value", "old", "heading", "confidence", "status", "confident", "box")
         return {
             "item": position,
-            "name": s.id or s.image or f"Row {s.row}",
-            "title": "" if item.record is None else shortened(self._titles[item.record], 160),
-            "column": s.column,
-            "value": s.value,
-            "old": s.old,
-            "confidence": s.confidence,
-            "status": s.status,
-            "confident": s.confident,
-            "standing": self.desk.standings[position],
-            "thumbnail": self._offer(views[0], SMALL, tuple(s.box) if self._boxes_on else ()) if views else None,
+            "key": self.session.key(position),
+            "name": self._name(item),
+            "standing": self.session.standings[position],
+            "verbs": self.kind.verbs(item),
+            **{name: getattr(item, name) for name in shown},
         }
 
-    def full(self, position: int) -> dict[str, Any]:
-        item = self.run.items[position]
-        s, views = item.suggestion, self.run.views(item)
-        card = self.brief(position) | {
-            "reason": s.reason,
-            "editable": self.run.is_editable(item),
-            "views": [self._offer(picture, LARGE) for picture in views],
-            "alternatives": s.alternatives[:MOST_ALTERNATIVES] if self.run.is_editable(item) else [],
-            "lookalikes": self._lookalikes(s.lookalikes, s.column),
-            "cells": [] if item.record is None else self._cells(item.record, s.support),
+    def _full(self, position: int) -> dict[str, Any]:
+        item = self.session.items[position]
+        evidence = self.kind.evidence(item)
+        twin = self.run.record_at(evidence.twin) if evidence.twin else None
+        twins = () if twin is None or self.run.collection is None else self.run.collection.pictures[twin]
+        return self._brief(position) | {
+            "question": item.question,
+            "basis": evidence.basis,
+            "reason": evidence.reason[:1].upper() + evidence.reason[1:],
+            "quote": evidence.quote,
+            "support": evidence.support,
+            "alternatives": [each for each in evidence.alternatives if each[0] != item.value][:MOST_ALTERNATIVES],
+            "lookalikes": self._lookalikes(evidence.lookalikes, item.column),
+            "twin": self.pictures.address(twins[0], LARGE) if twins else None,
         }
-        if self._boxes_on:
-            card["boxes"] = [
-                self.brief(other) | {"box": self.run.items[other].suggestion.box} for other in self._boxes_on[s.image]
-            ]
-            card["size"] = picture_size(views[0])
-        return card
 
-    def jpeg(self, place: int) -> bytes:
-        """The picture at an address that a card gave out."""
-        picture, side, box = self._offered[place]
-        if box:
-            return _crop(picture, side, box)
-        return stored_thumbnail(self.run.folder, picture, side) or small_jpeg(picture, side)
+    def _name(self, item: Item) -> str:
+        return item.image or self._row_name(item.record or 0)
 
-    def _cells(self, record: int, support: list[str]) -> list[tuple[str, str, bool]]:
-        """The row's known cells: those that support the value first, the bookkeeping last."""
-        collection = self.run.objects.collection
-        last = (Role.PRIVATE, Role.PICTURE, Role.IDENTIFIER)
+    def _row_name(self, record: int) -> str:
+        return self.run.index.ids[record] or f"Row {self.run.catalog.rows[record]}"
+
+    def _title(self, item: Item) -> str:
+        if item.record is None or self.run.collection is None:
+            return ""
+        identifier = self.run.collection.ids[item.record] if item.image else ""
+        return _shortened(" · ".join(filter(None, (identifier, self.run.collection.captions[item.record]))), _TITLE)
+
+    def _cells(self, record: int, positions: Sequence[int]) -> list[dict[str, Any]]:
+        """The row's known cells, the bookkeeping last."""
+        collection = self.run.collection
+        assert collection is not None
+        quotes = {at: found for at in positions if (found := self._quoted(self.session.items[at]))}
         known = [column for column in collection.catalog.columns if column.cells[record]]
-        known.sort(key=lambda column: (column.name not in support, collection.roles[column.name].role in last))
-        return [(column.name, shortened(column.cells[record], 1500), column.name in support) for column in known]
+        cells = []
+        for column in sorted(known, key=lambda column: collection.roles[column.name].role in _BOOKKEEPING):
+            spans = {at: span for at, (name, span) in quotes.items() if name == column.name}
+            length = max([_CELL, *(end + _AROUND_QUOTE for _, end in spans.values())])
+            cells.append({"column": column.name, "text": _shortened(column.cells[record], length), "spans": spans})
+        return cells
 
-    def _lookalikes(self, rows: list[int], name: str) -> list[dict[str, Any]]:
-        if not rows:
+    def _quoted(self, item: Item) -> tuple[str, tuple[int, int]] | None:
+        """The column and the place in which the quoted words stand: as whole words, if they do so anywhere."""
+        evidence = self.kind.evidence(item)
+        if not evidence.quote or item.record is None:
+            return None
+        columns = sorted(self.run.catalog.columns, key=lambda column: column.name not in evidence.support)
+        for pattern in (rf"(?<!\w){re.escape(evidence.quote)}(?!\w)", re.escape(evidence.quote)):
+            for column in columns:
+                if evidence.quote in (cell := column.cells[item.record]) and (match := re.search(pattern, cell)):
+                    return column.name, match.span()
+        return None
+
+    def _lookalikes(self, rows: Sequence[int], name: str) -> list[dict[str, Any]]:
+        collection = self.run.collection
+        if not rows or collection is None:
             return []
-        collection, column = self.run.objects.collection, self.run.catalog.find(name)
+        column = collection.catalog.find(name) if name else None
         records = [record for row in rows if (record := self.run.record_at(row)) is not None]
         return [
             {
-                "name": collection.ids[record] or f"Row {collection.catalog.rows[record]}",
-                "title": shortened(self._titles[record], 160),
+                "name": self._row_name(record),
+                "title": _shortened(collection.captions[record], _TITLE),
                 "value": column.cells[record] if column else "",
-                "thumbnail": next((self._offer(picture, SMALL) for picture in collection.pictures[record]), None),
+                "thumbnail": next(map(self.pictures.address, collection.pictures[record]), None),
             }
             for record in records[:MOST_LOOKALIKES]
         ]
 
-    def _offer(self, picture: Picture, side: int, box: Box = ()) -> str:
-        place = self._places.setdefault((picture, side, box), len(self._offered))
-        if place == len(self._offered):
-            self._offered.append((picture, side, box))
-        return f"pictures/{place}"
 
-
-@lru_cache(maxsize=1024)
-def picture_size(picture: Picture) -> tuple[int, int] | None:
-    """As displayed, which is the frame that boxes are given in."""
-    try:
-        return decode(picture, at_least=1).size
-    except UnreadablePicture:
-        return None
-
-
-def _crop(picture: Picture, side: int, box: Box) -> bytes:
-    """The box, outlined, with a little of its surroundings."""
-    decoded = decode(picture, at_least=2 * side)
-    x, y, width, height = (edge * decoded.image.width / decoded.size[0] for edge in box)
-    margin = 0.15 * max(width, height) + 4
-    image = decoded.image.copy()
-    ImageDraw.Draw(image).rectangle((x, y, x + width, y + height), outline="#ffc83d", width=max(1, round(margin / 10)))
-    right, bottom = min(x + width + margin, image.width), min(y + height + margin, image.height)
-    crop = image.crop((min(max(x - margin, 0), right - 1), min(max(y - margin, 0), bottom - 1), right, bottom))
-    crop.thumbnail((side, side))
-    buffer = BytesIO()
-    crop.save(buffer, "JPEG", quality=85)
-    return buffer.getvalue()
+def _shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1].rstrip() + "…"

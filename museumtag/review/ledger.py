@@ -53,11 +53,10 @@ class Ledger:
 
     def _passed_over(self) -> list[Decision]:
         """The questions that she left blank in a round in which she answered others."""
-        questions = [item for item in self.kind.items if item.question]
-        blank = [
-            item for item in questions if self.kind.standing(item, self.verdict(item.subject)).state == "unreviewed"
-        ]
+        kind = self.kind
+        questions = [item for item in kind.items if item.question]
+        blank = [item for item in questions if kind.standing(item, self.verdict(item.subject)).state == "unreviewed"]
         if len(blank) == len(questions):
             return []
         date = datetime.now().astimezone().isoformat(timespec="seconds")
-        return [replace(self.kind.offer(item), state="skipped", value="", date=date) for item in blank]
+        return [replace(kind.witnessed(kind.decision(item, "skipped"), item), date=date) for item in blank]

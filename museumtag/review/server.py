@@ -4,19 +4,16 @@ import logging
 import secrets
 import threading
 from collections.abc import Callable
-from functools import cache, wraps
 from typing import Any
 
 import waitress
-from flask import Blueprint, Flask, Response, abort, request
+from flask import Blueprint, Flask, Response, abort, request, send_from_directory
 
 from museumtag.errors import MuseumtagError
 from museumtag.images.decode import UnreadablePicture
-from museumtag.report.page import render_page
-from museumtag.review.cards import Cards
-from museumtag.review.desk import Choice, Desk
-from museumtag.review.selection import select
-from museumtag.review.terms import Terms
+from museumtag.review.page import STATIC, render_review_page
+from museumtag.review.place import write_place
+from museumtag.review.routes import GETS, POSTS, Answer, PageRoutes
 
 HOST = "127.0.0.1"
 _LARGEST_REQUEST = 8_000_000
@@ -26,17 +23,16 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_STATES = ("accepted", "edited", "rejected", "unreviewed")
 
 
-def serve(desk: Desk, port: int, ready: Callable[[str], None]) -> None:
+def serve(routes: PageRoutes, port: int, ready: Callable[[str], None]) -> None:
     """Serve until interrupted. `ready` is given the page's address; port 0 takes any free one."""
     # Other accounts on a shared machine can reach the port too, but cannot guess this.
     secret = secrets.token_urlsafe(16)
     logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns whenever a grid's pictures queue up
     try:
         server: Any = waitress.create_server(
-            create_app(desk, secret), host=HOST, port=port, threads=8, max_request_body_size=_LARGEST_REQUEST
+            create_app(routes, secret), host=HOST, port=port, threads=8, max_request_body_size=_LARGEST_REQUEST
         )
     except OSError as error:
         raise MuseumtagError(
@@ -46,11 +42,11 @@ def serve(desk: Desk, port: int, ready: Callable[[str], None]) -> None:
     server.run()
 
 
-def create_app(desk: Desk, secret: str) -> Flask:
+def create_app(routes: PageRoutes, secret: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     # Refusing other host names stops a site that points its own name at this machine.
     app.config["TRUSTED_HOSTS"] = [HOST, "localhost"]
-    app.register_blueprint(_routes(desk), url_prefix=f"/{secret}")
+    app.register_blueprint(_blueprint(routes), url_prefix=f"/{secret}")
 
     @app.before_request
     def refuse_other_sites() -> None:
@@ -74,74 +70,55 @@ def create_app(desk: Desk, secret: str) -> Flask:
     return app
 
 
-def _routes(desk: Desk) -> Blueprint:
-    routes, run, cards = Blueprint("review", __name__), desk.run, Cards(desk)
-    terms = cache(lambda column: Terms(run, column))
+def _blueprint(routes: PageRoutes) -> Blueprint:
+    blueprint, folder = Blueprint("review", __name__), routes.reviewed.folder
     one_at_a_time = threading.Lock()
 
-    def at_the_desk(answer: Callable[[], dict[str, Any]]) -> Callable[[], tuple[dict[str, Any], int]]:
-        @wraps(answer)
-        def route() -> tuple[dict[str, Any], int]:
-            with one_at_a_time:
-                try:
-                    desk.refresh()
-                    return answer() | {"counts": dict(desk.counts)}, 200
-                except MuseumtagError as error:
-                    return {"error": str(error)}, 422
-                except OSError as error:
-                    return {"error": f"Nothing was saved. {error.filename or run.folder}: {error.strerror}."}, 500
-                except (LookupError, TypeError, ValueError):
-                    return {"error": "The page sent something unexpected. Reload it."}, 400
-
-        return route
-
-    def position(given: Any) -> int:
-        return range(len(run.items)).index(int(given))
-
-    @routes.get("/")
-    def page() -> str:
-        source = run.catalog.path.name if run.collection else run.folder.resolve().name
-        return render_page("review.html", source, data={"kind": run.kind, "folder": str(run.folder)})
-
-    @routes.get("/selection")
-    @at_the_desk
-    def selection() -> dict[str, Any]:
-        return select(desk, request.args)
-
-    @routes.get("/cards")
-    @at_the_desk
-    def shown() -> dict[str, Any]:
-        card = cards.brief if "brief" in request.args else cards.full
-        return {"cards": [card(position(item)) for item in request.args["items"].split()]}
-
-    @routes.get("/completions")
-    @at_the_desk
-    def completions() -> dict[str, Any]:
-        column = run.items[position(request.args["item"])].suggestion.column
-        return {"completions": terms(column).complete(request.args["typed"])}
-
-    @routes.post("/decide")
-    @at_the_desk
-    def decide() -> dict[str, Any]:
-        choices = [
-            Choice(position(c["item"]), c["state"], tuple(c["shown"]), str(c.get("value", ""))) for c in request.json
-        ]
-        if any(choice.state not in _STATES for choice in choices):
-            abort(400)
-        action, stale = desk.decide(choices)
-        return {"action": action, "stale": stale}
-
-    @routes.post("/undo")
-    @at_the_desk
-    def undo() -> dict[str, Any]:
-        return {"stale": desk.undo(int(request.json["action"]))}
-
-    @routes.get("/pictures/<int:place>")
-    def picture(place: int) -> Response:
+    def answered(answer: Callable[[], Answer | None]) -> tuple[Answer, int]:
         try:
-            content = cards.jpeg(place)
+            return answer() or {}, 200
+        except MuseumtagError as error:
+            return {"error": str(error)}, 422
+        except OSError as error:
+            return {"error": f"Nothing was saved. {error.filename or folder}: {error.strerror}."}, 500
+        except (LookupError, TypeError, ValueError):
+            return {"error": "The page sent something unexpected. Reload it."}, 400
+
+    @blueprint.get("/")
+    def page() -> str:
+        with one_at_a_time:
+            answered(routes.refresh)  # the page's first request will say what is wrong
+            return render_review_page(routes.session.run.name, routes.data())
+
+    @blueprint.get(f"/<any{GETS}:name>")
+    @blueprint.post(f"/<any{POSTS}:name>")
+    def ask(name: str) -> tuple[Answer, int]:
+        with one_at_a_time:
+            if (refreshed := answered(routes.refresh))[1] != 200:
+                return refreshed
+            if request.args.get("edition", routes.edition) != routes.edition:
+                return {"error": "The job has run again since this page was opened. Reload it."}, 409
+            body = [request.json] if name in POSTS else []
+            return answered(lambda: getattr(routes, name)(request.args, *body))
+
+    @blueprint.post("/place")
+    def place() -> tuple[Answer, int]:
+        with one_at_a_time:
+            return answered(lambda: write_place(folder, request.json))
+
+    @blueprint.get("/static/<name>")
+    def static(name: str) -> Response:
+        # Windows may have .js on record as plain text, which a browser refuses to run.
+        return send_from_directory(STATIC, name, mimetype="text/javascript" if name.endswith(".js") else "text/css")
+
+    @blueprint.get("/pictures/<edition>/<int:number>")
+    def picture(edition: str, number: int) -> Response:
+        if edition != routes.edition:
+            abort(404)
+        try:
+            content = routes.pictures.jpeg(number)
         except (IndexError, UnreadablePicture):
             abort(404)
         return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 
-    return routes
+    return blueprint

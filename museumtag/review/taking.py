@@ -1,13 +1,15 @@
 """A run's decisions, for the jobs that learn from them. Nothing here imports torch."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.decisions import FILE, CellDecision
 from museumtag.review.kinds.cells import CellReview
+from museumtag.review.kinds.tags import TagReview
 from museumtag.review.ledger import Ledger
-from museumtag.review.sources import RunSources
+from museumtag.review.sources import RunSources, open_sources
 from museumtag.runs import RECORD, is_main_process, read_run
 
 # For `open_run`. Answers never stop a rerun. An edited copy does, unless it may be overwritten.
@@ -40,6 +42,31 @@ def take_decisions(run_folder: Path, collection: Collection) -> list[CellDecisio
         if verdict.skipped is not None and not verdict.chosen:
             decided.append(CellDecision(record, column.name, "skipped", verdict.skipped, "", asked=True))
     return decided
+
+
+def take_tag_decisions(
+    run_folder: Path, collection: Collection | None = None, images: Path | None = None
+) -> dict[str, dict[str, bool]]:
+    """By picture name, the terms that people have accepted or added (True) and rejected (False).
+
+    `collection` and `images` are those of the new run. Without them, the folder's last run says where they are.
+    """
+    facts = read_run(run_folder) if (run_folder / RECORD).exists() else {}
+    if facts.get("command") not in ("tag", "adapt"):
+        return {}
+    if images is None:
+        kind = TagReview(open_sources(run_folder, facts))
+    else:
+        kind = TagReview(RunSources(run_folder, facts, collection, images))
+        kind.source = str(images.resolve())
+    decided: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    for subject, verdict in _taken(Ledger(kind)).verdicts():
+        for each in verdict.decisions() if subject.id in kind.run.pictures and not verdict.dispute else ():
+            if term := each.seen or subject.part:
+                decided[subject.id].setdefault(term, False)
+            if each.chooses:
+                decided[subject.id][each.value] = True
+    return dict(decided)
 
 
 def _taken(ledger: Ledger) -> Ledger:

@@ -104,7 +104,7 @@ class ReviewKind(ABC):
     def offer(self, item: Item) -> Decision:
         """The item as it stands before anyone has looked at it."""
         subject, run = item.subject, self.run
-        decision = Decision(
+        return Decision(
             *(subject.id, subject.mark, subject.column, "unreviewed", item.value, item.value, item.old),
             confidence=item.confidence,
             model=run.model,
@@ -114,7 +114,10 @@ class ReviewKind(ABC):
             part=subject.part,
             asked=bool(item.question),
         )
-        return run.witnessed(decision, item.record, next(iter(self.views(item)), None))
+
+    def witnessed(self, decision: Decision, item: Item) -> Decision:
+        """The decision as it is stored."""
+        return self.run.witnessed(decision, item.record, next(iter(self.views(item)), None))
 
     def decision(self, item: Item, state: Outcome, value: str = "", box: Fractions | None = None) -> Decision:
         """What to store when a person chooses `state`."""

@@ -42,7 +42,7 @@ class CopyReader:
         entries = read_entries(self.path)
         laid = None if is_listing(self.path) else self._lay_beside(entries)
         if not is_listing(self.path) and not (laid and laid.records and (entries or self._holds_the_fills(laid))):
-            if self.is_ours or (entries and "/" not in self.place):
+            if self.is_ours or ("/" not in self.place and (entries or (laid and laid.records))):
                 self.findings.leave_out(f"{self.place} cannot be matched to this run, so nothing typed in it is used.")
             return self.findings
         listed: dict[Cell, Entry] = {}
@@ -103,8 +103,9 @@ class CopyReader:
 
     def _holds_the_fills(self, laid: Alignment) -> bool:
         """Without a list of changes, only this shows that a file is the run's copy and not another export."""
-        same = [laid.cell(*cell) == offer.value for cell, offer in self.offers.items() if offer.is_written]
-        return self.is_current and (self.is_ours or 2 * sum(same) > len(same))
+        cells = [(laid.cell(*cell), offer) for cell, offer in self.offers.items() if offer.is_written]
+        kept, cleared = (sum(cell == getattr(offer, name) for cell, offer in cells) for name in ("value", "old"))
+        return self.is_current and (self.is_ours or kept >= max(cleared, 1))
 
     def _record(self, line: Traced, laid: Alignment | None) -> int | None:
         entry, index = line.entry, self.run.index
