@@ -19,6 +19,9 @@ _HABIT = 3  # cells, before a broad term counts as the column's level of detail
 _OUTNUMBERS = 4  # times, before a broad term replaces a narrower one that the column also has
 _NEARLY_ALL = 0.9
 _ENOUGH_CELLS = 30
+_ENOUGH_VALUES = 4
+_UNDERSTOOD = 0.5  # of the cells
+_UNDERSTOOD_SUBJECTS = 0.25  # many are names
 _QUALIFIER = re.compile(r"\s*[(\[].*")  # as in `oak (wood)`
 
 
@@ -53,6 +56,7 @@ class HouseTerms:
                 self._spellings[concept][text] = count
             for concept in self.concepts(text)[:1]:
                 self._narrower_uses.update(dict.fromkeys(thesaurus.ancestors(concept), count))
+        self._takes_new_terms = not self.is_limited and self._speaks_our_language()
         self._keeps_to_basic_types = self._basic_share() >= _NEARLY_ALL
         self._is_american = self.language == "en" and is_american(wanted)
         self._case = self._usual_case()
@@ -101,7 +105,7 @@ class HouseTerms:
         for candidate in line[level:]:
             if candidate in self._spellings:
                 return self._spellings[candidate].most_common(1)[0][0]
-            if not self.is_limited and self.language in candidate.words:
+            if self._takes_new_terms and self.language in candidate.words:
                 return self._case(self._form(self._words(candidate), self.language))
         return None
 
@@ -109,6 +113,12 @@ class HouseTerms:
         words = concept.words[self.language]
         words = words if concept.facet is Facet.TECHNIQUE else words[:1]
         return [american(word) for word in words] if self._is_american else words
+
+    def _speaks_our_language(self) -> bool:
+        """A column of Swedish words or of codes is given nothing but its own values."""
+        known = sum(count for text, count in self.uses.items() if self.concepts(text))
+        least = _UNDERSTOOD_SUBJECTS if self.facet is Facet.SUBJECT else _UNDERSTOOD
+        return len(self.uses) < _ENOUGH_VALUES or known >= least * sum(self.uses.values())
 
     def _basic(self, concept: Concept) -> Concept:
         """The broadest term that still has a look of its own: `print` for an etching, and not `picture`."""

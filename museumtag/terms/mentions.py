@@ -145,9 +145,8 @@ class TermFinder:
             return MentionRole.LIKENESS
         if "trade" in after.cues or (sense.is_material and self._is_a_name(words, place)):
             return MentionRole.COMPARISON
-        if around is not MentionRole.OBJECT:
-            if around is MentionRole.NEGATED or not sense.is_substance or not _stands_alone(words, place, around):
-                return around
+        if around is not MentionRole.OBJECT and not (sense.is_substance and _stands_alone(words, place, around)):
+            return around
         if sense.is_material:
             return MentionRole.PART if self._is_of_a_part(senses, place, is_named) else MentionRole.OBJECT
         if sense.is_thing and not sense.is_substance:
@@ -230,6 +229,8 @@ def _says_made_of(senses: Sequence[Sense], place: int, position: Position) -> bo
 
 def _stands_alone(words: Words, place: int, around: MentionRole) -> bool:
     """Whether a material or technique is said of the object after all: "Figure of a monk, carved ivory"."""
+    if around is MentionRole.NEGATED:
+        return False
     before, after = words.around_run(place)
     if around is MentionRole.DEPICTED and before.cues & {"made_of", "on"}:
         return bool(after.cues & (BREAKS | {"with"}))

@@ -14,7 +14,7 @@ _SURFACES = (MEDIUM, "coating")  # materials that lie on another
 # Types that say what an object is for, or how it is filed. Any form can be one of them as well.
 _CLASSES = (
     *("ornament", "silverware", "tableware", "sculpture", "plaque", "textile", "toy", "model", "specimen", "amulet"),
-    *("religious object", "funerary object", "architectural element", "sherd", "trophy", "altarpiece"),
+    *("religious object", "funerary object", "architectural element", "sherd", "trophy", "altarpiece", "panel"),
 )
 
 
@@ -22,10 +22,23 @@ class Kind(StrEnum):
     STATED = "stated term"  # said of the object itself, and no other is
     IMPLIED = "implied term"  # true by definition: an etching is on paper
     DEPICTED = "depicted term"
+    GROUP = "term of its group"  # in the name of its collection or department
     FIRST = "first of several terms"
     USUAL = "usual term"  # true of most: a teapot is ceramic
     FURTHER = "further term"
     PASSING = "term in passing"  # of a part, or later in the text
+
+
+STRENGTHS = {
+    Kind.STATED: 0.95,
+    Kind.IMPLIED: 0.9,
+    Kind.DEPICTED: 0.85,
+    Kind.GROUP: 0.8,
+    Kind.FIRST: 0.75,
+    Kind.USUAL: 0.6,
+    Kind.FURTHER: 0.45,
+    Kind.PASSING: 0.3,
+}
 
 
 class Reading(NamedTuple):
@@ -61,7 +74,7 @@ class Ranking:
         named = [each for each in named if self._may_count(each.found, facet)]
         leading = [each for each in named if each.found.mention.leads]
         main = [each for each in leading if not self._is_lesser(each, is_picture)]
-        following = sorted(self._implications(found), key=lambda each: each.kind is not Kind.IMPLIED) if facet else []
+        following = sorted(self._implications(found), key=lambda each: -STRENGTHS[each.kind]) if facet else []
         implied = [each for each in following if each.kind is Kind.IMPLIED]
         if not main:
             agreed = [
@@ -77,7 +90,11 @@ class Ranking:
         # A silver teapot is not ceramic as well, but a watercolour is still on paper.
         kept = following if first.concept in self.surfaces else implied
         further = [each.taken_as(Kind.FURTHER) for each in leading + kept]
-        return [first.taken_as(Kind.STATED if is_alone else Kind.FIRST), *further, *named]
+        return [self._as_sure(first, Kind.STATED) if is_alone else first.taken_as(Kind.FIRST), *further, *named]
+
+    def _as_sure(self, reading: Reading, kind: Kind) -> Reading:
+        source = reading.found.source
+        return reading.taken_as(kind if source.facet or source.is_text or not self._facet else Kind.GROUP)
 
     def _could_be_both(self, one: Concept, other: Concept) -> bool:
         """Whether cataloguers might call one object by either type: `dish` and `plate`, `vase` and `ornament`."""
@@ -115,7 +132,7 @@ class Ranking:
 
     def _go_together(self, one: Reading, other: Reading) -> bool:
         if not (one.concept and other.concept):
-            return one.found.value == other.found.value
+            return one.found.value == other.found.value or not other.is_literal
         on_one_another = (one.concept in self.surfaces) != (other.concept in self.surfaces)
         return on_one_another or self._thesaurus.in_line(one.concept, other.concept)
 
@@ -153,7 +170,8 @@ class Ranking:
                     typed.add(each.source.name)
                 for implied, always in self.follows(concept):
                     is_sure = always and mention.leads and mention.position is not Position.BEFORE_WORD
-                    yield Reading(Kind.IMPLIED if is_sure else Kind.USUAL, implied, each, is_literal=False)
+                    reading = Reading(Kind.USUAL, implied, each, is_literal=False)
+                    yield self._as_sure(reading, Kind.IMPLIED) if is_sure else reading
 
 
 def _subjects(named: Sequence[Reading]) -> Iterator[Reading]:

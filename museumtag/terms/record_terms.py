@@ -19,6 +19,7 @@ MEDIUM = "colourant"
 _SUPPORTS = ("paper", "canvas", "parchment")
 _SUBSTANCES = (Facet.MATERIAL, Facet.TECHNIQUE)
 _SHORTEST_VALUE = 3  # bytes
+_FEW_STRAYS = 0.1  # of the cells
 _CELLS_REMEMBERED = 4096
 
 
@@ -98,7 +99,7 @@ class RecordTerms:
         found = [Found(source, text, mention) for mention in finder_for(self._thesaurus, source.language).find(text)]
         for each in own:
             found = self._laid_over(found, each)
-        if source.facet is Facet.SUBJECT or (source.is_title and _begins_with_article(text, source.language)):
+        if source.facet is Facet.SUBJECT or (source.is_title and _is_name_of_a_work(text, source, found)):
             return [_with_role(each, MentionRole.DEPICTED) for each in found]
         if source.facet in _SUBSTANCES:  # under Material, `glass` is nothing to drink from
             return [each._replace(mention=_as_substance(each.mention)) for each in found]
@@ -129,16 +130,22 @@ class RecordTerms:
 
 
 def _own_values(house: HouseTerms) -> PhraseIndex[str] | None:
-    """The values of the column and its vocabulary that the thesaurus has no word for.
-
-    A stray `Lacquered` among materials is a word that it does have, in another facet, and is not copied to other rows.
-    """
-    small = {word for words in small_words(house.language).values() for word in words}
+    """The values of the column and its vocabulary that the thesaurus has no word for in this facet."""
+    lookup, facet, language = house.thesaurus.lookup, house.facet, house.language
+    values = sorted(house.uses, key=house.uses.__getitem__, reverse=True)
+    # A column of media may hold techniques as a rule, but a stray `Lacquered` among materials is not to be spread.
+    strays = {value for value in values if facet and not house.concepts(value) and lookup(value, None, language)}
+    if house.is_limited:
+        strays.clear()
+    elif sum(map(house.uses.__getitem__, strays)) > _FEW_STRAYS * sum(house.uses.values()):
+        strays = {value for value in strays if not lookup(value, Facet.TECHNIQUE, language)}
+    small = {word for words in small_words(language).values() for word in words}
     phrases = [
         (name, value)
-        for value in sorted(house.uses, key=house.uses.__getitem__, reverse=True)
+        for value in values
         for name in (value, *house.other_names(value))
-        if not (house.facet and house.thesaurus.lookup(name, house.facet if house.is_limited else None, house.language))
+        if value not in strays
+        and not (facet and lookup(name, facet, language))
         and len(name.encode()) >= _SHORTEST_VALUE
         and any(word.isalpha() and word not in small for word in plain_words(name))
     ]
@@ -156,5 +163,15 @@ def _as_substance(mention: Mention) -> Mention:
     return mention._replace(concepts=concepts)
 
 
-def _begins_with_article(text: str, language: str) -> bool:
-    return text.partition(" ")[0].lower() in small_words(language)["definite"]
+def _is_name_of_a_work(title: str, source: Source, found: Sequence[Found]) -> bool:
+    """`The Old Chair` and `Silent Leather`, but not `Oak Chair` or `Leather`."""
+    if title.partition(" ")[0].lower() in small_words(source.language)["definite"]:
+        return True
+    return not any(
+        each.value or each.mention.concept(Facet.OBJECT_TYPE) or (each.mention.start == 0 and _is_substance(each))
+        for each in found
+    )
+
+
+def _is_substance(found: Found) -> bool:
+    return any(concept.facet in _SUBSTANCES for concept in found.mention.concepts)

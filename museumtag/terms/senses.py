@@ -17,7 +17,7 @@ _MARKS = {
     "quote": ['"', "“", "”", "«", "»", "„"],
 }
 BREAKS = frozenset(_MARKS)
-_NOT_CUES = ("common", "definite", "sure_endings", "name_endings")
+_NOT_CUES = ("common", "definite", "inscription_header", "sure_endings", "name_endings")
 _SINGLE_QUOTES = re.compile(r"(?<!\w)['‘](?=[^\W\d])((?:[^'’\n]|['’](?=\w)){1,200})['’](?!\w)")
 
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from museumtag.catalog.headers import Facet, facet_of, topics
+from museumtag.catalog.headers import Facet, facet_of, header_words, topics
 from museumtag.catalog.roles import Role
-from museumtag.terms.languages import AMERICAN
+from museumtag.terms.languages import AMERICAN, LANGUAGES, small_words
 from museumtag.terms.statements import Wanted
 from museumtag.terms.thesaurus import FACETS, Thesaurus
 
@@ -27,8 +27,12 @@ class Source(NamedTuple):
 
 
 def sources(wanted: Wanted, thesaurus: Thesaurus) -> list[Source]:
-    """Columns of terms first, then titles, then other text. Places are left out: China is no porcelain."""
+    """Columns of terms first, then titles, then other text.
+
+    Places are left out, as China is no porcelain, and so are inscriptions: a print signed in pencil is no drawing.
+    """
     names = [name for name in wanted.cells if name != wanted.name and wanted.roles.get(name) in _READ]
+    names = [name for name in names if not _holds_inscriptions(name)]
     usual = catalogue_language(wanted, thesaurus)
     found = []
     for name in names:
@@ -67,3 +71,8 @@ def facet_of_cells(cells: Sequence[str], thesaurus: Thesaurus) -> Facet | None:
         votes.update(dict.fromkeys((concept.facet for concept in thesaurus.index(language).named(first)), count))
     facet = max(FACETS, key=votes.__getitem__)
     return facet if votes[facet] > _MOSTLY * sum(count for _, count in common) else None
+
+
+def _holds_inscriptions(header: str) -> bool:
+    starts = tuple(start for language in LANGUAGES for start in small_words(language)["inscription_header"])
+    return "description" not in topics(header) and any(word.startswith(starts) for word in header_words(header))

@@ -8,23 +8,15 @@ from museumtag.catalog.headers import Facet
 from museumtag.catalog.values import value_key
 from museumtag.terms.house import HouseTerms
 from museumtag.terms.mentions import MentionRole
-from museumtag.terms.ranking import Kind, Ranking
+from museumtag.terms.ranking import STRENGTHS, Kind, Ranking
 from museumtag.terms.reading import one_for_each_value
 from museumtag.terms.record_terms import Found, RecordTerms
 from museumtag.terms.statements import Statement, Wanted
 from museumtag.terms.thesaurus import Concept, Thesaurus
 
-STRENGTHS = {
-    Kind.STATED: 0.95,
-    Kind.IMPLIED: 0.9,
-    Kind.DEPICTED: 0.85,
-    Kind.FIRST: 0.75,
-    Kind.USUAL: 0.6,
-    Kind.FURTHER: 0.45,
-    Kind.PASSING: 0.3,
-}
 _NEAR = 2  # steps up or down among the terms
 _TOLD_APART = ("metal", "wood")  # silver rules out brass, but few people tell earthenware from stoneware
+_COVERINGS = ("leather", "textile", "plant fibre")
 _ROWS_TO_JUDGE = 40  # known cells of one value
 _LOOSE_SHARE = 0.15  # of them must go against their text, and at least `_LOOSE_ROWS`, for a value to be loosely used
 _LOOSE_ROWS = 3
@@ -39,6 +31,7 @@ class TermReader:
         self._thesaurus = thesaurus
         self._terms = RecordTerms(wanted, self.house)
         self._ranking = Ranking(thesaurus, self.house.facet)
+        self._coverings = thesaurus.kinds_of(Facet.MATERIAL, *_COVERINGS)
         self._is_loose = cache(self._is_loosely_used)
         self._agrees = lru_cache(_PAIRS_REMEMBERED)(self._compare)
 
@@ -110,6 +103,8 @@ class TermReader:
         if value.facet is Facet.OBJECT_TYPE:
             may_be_a_title = value in self._ranking.pictures and found.quote[0].isupper() and not found.source.facet
             return not may_be_a_title and not self._ranking.could_be_both(stated, value)
+        if stated in self._coverings and thesaurus.broadest(value).label == "wood":  # a leather armchair
+            return False
         shared = {stated, *thesaurus.ancestors(stated)} & {value, *thesaurus.ancestors(value)}
         return all(concept.label in _TOLD_APART for concept in shared)
 

@@ -20,6 +20,7 @@ FACETS = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.TECHNIQUE, Facet.SUBJECT)  # 
 COLUMNS = ("facet", "en", "broader", "implies", "usually", *LANGUAGES[1:], "pictured")
 _BETWEEN = re.compile(r"\s*[|;]\s*")
 _ENOUGH_TEXTS = 500  # to tell their language
+_LEAST_SHARE = 0.15  # of the words; a language outside ours shares a few with each
 _ENOUGH_WORDS = 300
 
 Key = tuple[Facet, str]  # a concept's facet and label
@@ -126,7 +127,7 @@ class Thesaurus:
         return self._indexes[language]
 
     def language_of(self, texts: Iterable[str], otherwise: str = "en") -> str:
-        """The language that most words of these texts belong to, or `otherwise` if that does as well as any."""
+        """The language that most words of these texts belong to, or `otherwise` if none stands out."""
         sample = islice(filter(None, texts), _ENOUGH_TEXTS)
         counts = Counter(word for text in sample for word in set(plain_words(text[:200])) if word.isalpha())
         commonest = counts.most_common(_ENOUGH_WORDS)
@@ -135,7 +136,8 @@ class Thesaurus:
             common, index = set(map(plain, small_words(language)["common"])), self.index(language)
             return sum(count for word, count in commonest if word in common or index.knows(word))
 
-        return max((otherwise, *LANGUAGES), key=votes)
+        best = max((otherwise, *LANGUAGES), key=votes)
+        return best if votes(best) >= _LEAST_SHARE * sum(count for _, count in commonest) else otherwise
 
     def _climb(self, concept: Concept) -> tuple[Concept, ...]:
         for facet, label in concept.implies + concept.usually:
@@ -231,7 +233,7 @@ def _several(cell: str) -> tuple[str, ...]:
 
 
 def _facet(name: str, label: str) -> Facet:
-    tidy = " ".join(name.lower().replace("_", " ").split()).removesuffix("s")
+    tidy = " ".join(plain_words(name)).removesuffix("s")
     if tidy not in FACETS:
         raise MuseumtagError(f"The term {label!r} names the facet {name!r}. Use one of {', '.join(FACETS)}.")
     return Facet(tidy)

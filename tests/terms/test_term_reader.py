@@ -124,9 +124,19 @@ def test_a_pictures_title_is_its_subject_and_nothing_else():
     assert sure("Subject", row) == ["horse"]
 
 
+def test_the_name_of_a_work_gives_no_material():
+    assert sure("Material", {"Title": "Silent Leather"}) == sure("Material", {"Title": "The Oak Chair"}) == []
+
+
 def test_what_is_only_usual_is_a_weaker_kind():
     assert best("Material", "teapot") == ("ceramic", "usual term")
     assert [each.value for each in reader("Material", "pewter teapot").read(0)] == ["pewter"]
+
+
+def test_the_name_of_a_department_is_its_own_kind_and_contradicts_nothing():
+    row = {"Department": "Ceramics gallery", "Description": "paperweight"}
+    assert best("Material", row) == ("ceramic", "term of its group")
+    assert not reader("Material", row).contradiction(0, "glass")
 
 
 def test_a_statement_quotes_its_cell_exactly():
@@ -134,8 +144,8 @@ def test_a_statement_quotes_its_cell_exactly():
     assert (statement.value, statement.column, statement.quote) == ("wood", "Title", "WOODEN")
 
 
-def test_private_cells_makers_places_and_the_cell_itself_are_not_read():
-    row = {"Donor": "silver", "Maker": "Stone", "Place made": "China", "Material": "oak", "Description": "thing"}
+def test_private_cells_makers_places_marks_and_the_cell_itself_are_not_read():
+    row = {"Donor": "silver", "Maker": "Stone", "Place made": "China", "Material": "oak", "Marks": "in pencil"}
     assert list(reader("Material", row).read(0)) == []
 
 
@@ -148,6 +158,7 @@ def test_private_cells_makers_places_and_the_cell_itself_are_not_read():
         ("Material", ["Eiche", "Messing", "Glas"], "ivory comb", "Elfenbein"),
         ("Material", ["Aburra wood"], "stool of aburra wood", "Aburra wood"),
         ("Material", ["Oil on canvas", "Bronze"], "Portrait, oil on canvas", "Oil on canvas"),
+        ("Medium", ["Etching", "Lithograph", "Bronze"], "etching", "Etching"),
         ("Material", [], "aluminum pan, gray color", "aluminum"),
         ("Object type", ["jugs", "bowls", "chairs"], "carved box", "boxes"),
         ("Object type", ["jug", "bowl", "chair"] * 10, "etching", "print"),
@@ -194,6 +205,7 @@ def test_agreement_allows_for_detail_but_not_for_a_sibling():
         ("Material", "ivory figure on a wooden stand", "oak", ""),
         ("Material", "stoneware jug", "earthenware", ""),
         ("Material", "teapot", "silver", ""),
+        ("Material", "leather armchair", "beech", ""),
         ("Material", "bronze bell", "paint", ""),
         ("Object type", "shallow dish", "plate", ""),
         ("Object type", "small jug", "ornament", ""),
@@ -219,6 +231,8 @@ def test_a_column_never_gets_a_word_of_another_language():
     house = HouseTerms(wanted("Material", "", ["Eiche", "Messing"], "de"), THESAURUS)
     assert house.write(THESAURUS.get(Facet.MATERIAL, "kingwood")) == "Holz"
     assert house.is_new("Holz") and not house.is_new("eiche")
+    swedish = HouseTerms(wanted("Material", "", ["trä", "järn", "koppar", "glas", "porslin"]), THESAURUS)
+    assert swedish.write(THESAURUS.get(Facet.MATERIAL, "ivory")) is None
 
 
 def test_a_museums_own_few_terms_are_enough():
