@@ -89,6 +89,8 @@ class RecordTerms:
         if source.is_title or any(0 <= (at := text.find(title)) <= mention.start < at + len(title) for title in titles):
             return True
         material = mention.concept(Facet.MATERIAL)
+        if found.value and self._house.facet in _SUBSTANCES and not material:
+            return False
         return not (material and (is_term or material in self._of_pictures))
 
     def _find(self, place: int, text: str) -> list[Found]:

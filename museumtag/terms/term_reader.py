@@ -93,9 +93,9 @@ class TermReader:
                     denied = each if concept in meant else denied
                 elif each.mention.role is not MentionRole.LIKENESS:
                     return None
-        for kind, concept, each, _ in ranking.readings(found, is_picture):
-            if kind in (Kind.STATED, Kind.IMPLIED) and concept and concept not in ranking.surfaces:
-                return each if all(self._rules_out(concept, each, one) for one in meant) else denied
+        for kind, stated, each, _ in ranking.readings(found, is_picture):
+            if kind in (Kind.STATED, Kind.IMPLIED) and stated and stated not in ranking.surfaces:
+                return each if all(self._rules_out(stated, each, one) for one in meant) else denied
         return denied
 
     def _rules_out(self, stated: Concept, found: Found, value: Concept) -> bool:

@@ -134,7 +134,7 @@ def test_what_is_only_usual_is_a_weaker_kind():
 
 
 def test_the_name_of_a_department_is_its_own_kind_and_contradicts_nothing():
-    row = {"Department": "Ceramics gallery", "Description": "paperweight"}
+    row = {"Department": "Ceramics gallery", "Description": "jug"}
     assert best("Material", row) == ("ceramic", "term of its group")
     assert not reader("Material", row).contradiction(0, "glass")
 
