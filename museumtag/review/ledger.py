@@ -47,8 +47,7 @@ class Ledger:
             subjects = dict.fromkeys(each.subject for each in typed)
             outcome = [each for subject in subjects for each in self.verdict(subject).decisions()]
             skipped = self._passed_over() if typed or self.log.recent else []
-            is_news = any(digest not in self.log.files_taken[name] for name, digest in self.typed.hashes.items())
-            if typed or is_news or self.log.recent:
+            if self.typed.hashes or self.log.recent:
                 self.log.append_taken([*outcome, *skipped], typed, self.typed.hashes)
 
     def _passed_over(self) -> list[Decision]:

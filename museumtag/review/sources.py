@@ -31,7 +31,7 @@ class RunSources:
         self.options: Mapping[str, Any] = facts.get("options", {})
         self.date: str = facts.get("date", "")
         self._keys, self._witnesses = read_row_keys(folder)
-        self.is_own = True  # False if the folder is about to serve another catalogue
+        self.is_known = True  # False where nothing shows that the catalogue is the run's, or an export of it
         self.as_saved = collection and collection.catalog  # differs from `catalog` after `unfill`
 
     @property
@@ -57,7 +57,7 @@ class RunSources:
     def unchanged(self) -> bool:
         """Whether the catalogue is the very file that the run read, so that its row numbers still hold."""
         digest = self.facts.get("inputs", {}).get(self.options.get("catalog"))
-        return self.collection is not None and self.is_own and self.catalog.digest == digest
+        return self.collection is not None and self.catalog.digest == digest
 
     @cached_property
     def is_copy(self) -> bool:
@@ -116,7 +116,7 @@ class RunSources:
 
     def record_of(self, row: int, identifier: str) -> int | None:
         """Today's record for a line of one of the run's listings."""
-        if self.collection is None or not self.is_own:
+        if self.collection is None:
             return None
         if self.unchanged:
             record = self.index.at_row(row)
@@ -136,11 +136,11 @@ class RunSources:
             decision = replace(decision, row=self.catalog.rows[record], landmark=caption)
         return replace(decision, picture=picture.name, picture_bytes=byte_count(picture)) if picture else decision
 
-    def resembles_its_own(self) -> bool:
-        """Whether the catalogue is the run's, or an export of it. Another's identifiers may also be 1, 2, 3."""
+    def resembles_its_own(self) -> bool | None:
+        """Whether the catalogue is an export of the run's, if that can be told. Another's may also count 1, 2, 3."""
         found = [(self.index.find((name, "")), mark) for name, mark in self._witnesses.items()]
         alike = [self.index.has_landmark(record, mark) for record, mark in found if record is not None]
-        return 2 * sum(alike) >= len(alike)
+        return 2 * sum(alike) >= len(alike) if alike else None
 
 
 def open_sources(

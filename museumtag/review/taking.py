@@ -1,11 +1,14 @@
 """A run's decisions, for the jobs that learn from them. Nothing here imports torch."""
 
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 
 from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.decisions import FILE, CellDecision
+from museumtag.errors import MuseumtagError
+from museumtag.fill.listings import SuggestionLine
 from museumtag.review.kinds.cells import CellReview
 from museumtag.review.kinds.tags import TagReview
 from museumtag.review.ledger import Ledger
@@ -18,6 +21,14 @@ COPIES = ("*.filled.*", "*.tagged.*")
 _MOST_NAMED = 3
 
 
+class _BeforeRerun(CellReview):
+    def read_listing(self) -> list[SuggestionLine]:
+        """One that is missing or spoilt must not stop the run that replaces it."""
+        with suppress(FileNotFoundError, MuseumtagError):
+            return super().read_listing() if self.reads_copies else []
+        return []
+
+
 def take_decisions(run_folder: Path, collection: Collection) -> list[CellDecision]:
     """What people have decided about the cells of `collection`: on the page, in a workbook or in `questions.csv`.
 
@@ -27,7 +38,19 @@ def take_decisions(run_folder: Path, collection: Collection) -> list[CellDecisio
     has_run = (run_folder / RECORD).exists()
     if not has_run and not (run_folder / FILE).exists():
         return []
-    kind = CellReview.for_rerun(RunSources(run_folder, read_run(run_folder) if has_run else {}, collection))
+    run = RunSources(run_folder, read_run(run_folder) if has_run else {}, collection)
+    kind = _BeforeRerun(run)
+    today = str(collection.catalog.path.resolve()), collection.reading.sheet or ""
+    if today != (kind.source, kind.sheet) and not (resembles := run.resembles_its_own()):
+        # The folder may be about to serve another catalogue. What was typed belongs to the one that it served.
+        if run.options.get("catalog") and Path(kind.source).is_file():
+            with progress.listening(progress.Listener()):
+                earlier = open_sources(run_folder, run.facts)
+            _taken(Ledger(_BeforeRerun(earlier)))
+            kind.reads_copies = False
+        else:
+            kind.reads_copies, run.is_known = resembles is None, False
+    kind.source, kind.sheet = today
     ledger = _taken(Ledger(kind))
     decided = []
     for subject, verdict in ledger.verdicts():

@@ -8,6 +8,7 @@ from openpyxl import load_workbook
 from museumtag.catalog.changes import SHEET, listing_beside, read_changes
 from museumtag.catalog.collection import Reading, open_collection
 from museumtag.catalog.decisions import Decision, DecisionLog
+from museumtag.catalog.rows import landmark
 from museumtag.catalog.write import write_copy
 from museumtag.errors import MuseumtagError
 from museumtag.files import write_listing
@@ -149,3 +150,24 @@ def test_a_list_from_a_newer_release_is_refused(fill):
     edit(copy, newer, listing=True)
     with pytest.raises(MuseumtagError, match="newer museumtag"):
         open_collection(copy)
+
+
+@pytest.mark.parametrize("header", ["Valuation", "Internal notes", "Find-spot", "F17"])
+def test_the_list_reveals_nothing_of_a_private_column(fill, header):
+    secrets = [header, *(f"£{number},500" for number in range(1, 6))]
+    lines = [[line[0], secret, *line[2:]] for secret, line in zip(secrets, LINES)]
+    listing = listing_beside(fill(".csv", lines))
+    text = listing.read_text("utf-8")
+    assert "£" not in text
+    assert not any(landmark(secret) in text for secret in secrets)
+
+
+def test_a_released_list_finds_rows_by_the_text_that_it_copied(fill):
+    def as_released(lines):
+        for line, title in zip(lines[1:], ("Bowl", "Tile", "Cup")):
+            line[lines[0].index("recognised by")] = title
+
+    copy = fill(".csv", [line[1:] for line in LINES])
+    edit(copy, as_released, listing=True)
+    edit(copy, turn_over)
+    assert machine(copy) == FILLED

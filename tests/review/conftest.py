@@ -5,7 +5,7 @@ from openpyxl import Workbook, load_workbook
 from PIL import Image
 
 from museumtag.adapt import listing as tags
-from museumtag.adapt.cells import GivenTag, tag_cells
+from museumtag.adapt.cells import GivenTag, least_confidence, tag_cells
 from museumtag.api.applying import page_routes, reviewed_run
 from museumtag.catalog.changes import SHEET, Change
 from museumtag.catalog.collection import Reading, open_collection
@@ -124,7 +124,11 @@ class Museum:
             if collection:
                 on_pictures = {line.image: [GivenTag(*tag) for tag in line.tags] for line in lines}
                 cells = tag_cells(collection, options.get("column", "Tags"), on_pictures, options.get("multi", False))
-                return [(cell.record, cell.column, cell.value, 0.9, cell.old) for cell in cells if cell.value]
+                return [
+                    (cell.record, cell.column, cell.value, least_confidence(cell.tags), cell.old)
+                    for cell in cells
+                    if cell.value
+                ]
 
         self.publish("tag", write, **options)
 

@@ -208,3 +208,17 @@ def test_a_column_that_a_sort_parted_from_its_rows_is_refused(museum, cli, sorte
 def test_two_values_that_she_swapped_are_edits(museum):
     museum.type_in_excel(cells={2: "brass", 4: "oak"})
     assert museum.apply() == ["brass", "", "oak", ""]
+
+
+def test_an_earlier_runs_copy_saved_over_the_new_one_decides_nothing(museum):
+    earlier = (museum.run / "catalog.filled.xlsx").read_bytes()
+    museum.fill({1: ("elm", 0.97), 2: ("oak", 0.5), 3: ("brass", 0.96), 4: ("oak", 0.99)}, take=True)
+    (museum.run / "catalog.filled.xlsx").write_bytes(earlier)
+    museum.type_in_excel({4: "accept"})
+    assert museum.page().states() == ["unreviewed", "unreviewed", "accepted", "unreviewed"]
+
+
+def test_a_spoilt_listing_does_not_stop_the_rerun_that_mends_it(museum):
+    museum.type_in_excel({2: "reject"})
+    (museum.run / "suggestions.csv").write_text("row;id;column\n2;A.1;Material\n")
+    assert museum.taken() == {1: ("rejected", "oak", "", False)}

@@ -37,7 +37,7 @@ class ReviewKind(ABC):
     }
     needs_pictures: ClassVar = False
     has_boxes: ClassVar = False
-    reads_copies: ClassVar = False  # whether the run writes a copy of the catalogue that people can type in
+    reads_copies = False  # whether the run writes a copy of the catalogue that people can type in
     writes_catalog: ClassVar = True
 
     def __init__(self, run: RunSources) -> None:

@@ -10,7 +10,6 @@ from museumtag.catalog.table import loosely
 from museumtag.fill.listings import ANSWERS, KNOWN_CELLS, QuestionLine, SuggestionLine, read_lines
 from museumtag.review.items import OWN, Conflict, Evidence, Item, Offer, Stage
 from museumtag.review.kinds.base import NOT_FOUND, VERBS, ReviewKind, RowReview, Verbs
-from museumtag.review.sources import RunSources
 from museumtag.review.typed.answers import question_lines, row_number
 
 _BASES = {
@@ -32,22 +31,11 @@ class CellReview(RowReview):
     states = {**ReviewKind.states, "none": "do not apply", "skipped": "skipped"}  # noqa: RUF012
     reads_copies = True
 
-    @classmethod
-    def for_rerun(cls, run: RunSources) -> "CellReview":
-        """Before a new run on `run.collection`, which need not be what the folder's last run read."""
-        kind = cls(run)
-        kind._earlier = kind.source, kind.sheet
-        kind.source, kind.sheet = str(run.catalog.path.resolve()), run.collection.reading.sheet or ""  # type: ignore[union-attr]
-        run.is_own = kind._earlier == (kind.source, kind.sheet) or run.resembles_its_own()
-        return kind
-
-    _earlier: tuple[str, str] | None = None  # the source and sheet of the last run
+    def read_listing(self) -> list[SuggestionLine]:
+        return read_lines(self.run.folder / SuggestionLine.FILE, SuggestionLine)
 
     def read_items(self) -> Iterator[Item]:
-        run, listing = self.run, self.run.folder / SuggestionLine.FILE
-        if self._earlier and not listing.exists():
-            return
-        lines = read_lines(listing, SuggestionLine)
+        run, lines = self.run, self.read_listing()
         records = [run.record_of(line.row, line.id) for line in lines]
         claims = Counter(zip(records, (line.column for line in lines)))
         questions = self._questions
@@ -102,13 +90,12 @@ class CellReview(RowReview):
         }
 
     def from_cell(self, record: int | None, decision: Decision) -> Iterable[Decision]:
-        source, sheet = self._earlier if self._earlier and not self.run.is_own else (self.source, self.sheet)
-        decision = replace(decision, source=source, sheet=sheet)
+        decision = replace(decision, source=self.source, sheet=self.sheet)
         if record is not None:
             identifier, mark = self.run.index.key(record)
             return [self.run.witnessed(replace(decision, id=identifier, mark=mark), record)]
         # It is kept for the day when its row comes back, and must not fall to another row meanwhile.
-        is_free = decision.id and (not self.run.is_own or self.run.index.find((decision.id, "")) is None)
+        is_free = decision.id and self.run.index.find((decision.id, "")) is None
         return [decision if is_free else replace(decision, mark=f"row {decision.row} of {decision.reviewer}")]
 
     def _is_about(self, chosen: Decision, item: Item) -> bool:

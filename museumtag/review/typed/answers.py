@@ -40,12 +40,18 @@ _MANGLED = re.compile(r"[\d?#]")  # signs of a date, a number, or characters tha
 def read_answers(path: Path, place: str, kind: "ReviewKind", is_current: bool) -> Findings:
     """A file that `is_current` holds the questions of the latest run."""
     run, findings = kind.run, Findings()
-    by_row = {(item.line.row, loosely(item.column)): item for item in kind.items if item.line} if is_current else {}
+    by_row = {
+        (item.line.row, loosely(item.column)): item
+        for item in kind.items
+        if item.line and (is_current or item.question)
+    }
     for line in question_lines(path):
         answer, identifier = line["answer"], line.get("id", "")
         row = row_number(line["row"])
         item = by_row.get((row, loosely(line["column"])))
-        if not answer and not (item and _is_typed_over(line, item)):
+        if item and not is_current and identifier != item.line.id and kind.run.index.with_id(identifier):
+            item = None
+        if not answer and not (item and is_current and _is_typed_over(line, item)):
             continue
         if item:
             record, offer = item.record, kind.offer(item)
@@ -54,7 +60,7 @@ def read_answers(path: Path, place: str, kind: "ReviewKind", is_current: bool) -
             column = run.catalog.find(line["column"])
             offer = Decision(identifier, "", column.name if column else line["column"], "unreviewed", "", "", row=row)
             offer = replace(offer, seen=line.get("suggestion", ""), model=run.model)
-        if record is None and not identifier and run.is_own and not run.is_excluded(identifier):
+        if record is None and not identifier and not run.is_excluded(identifier):
             reason = f"{place} has this answer for row {line['row']}, which cannot be found."
             findings.left_out.append(Conflict("", 0, line["column"], answer, "", reason))
             continue

@@ -20,6 +20,7 @@ from museumtag.review.typed.findings import Findings
 
 Cell = tuple[int, str]  # a record and a column
 _REWRITTEN = re.compile(r"\d|^#|^(TRUE|FALSE)$")  # what a spreadsheet may change unasked in a CSV file
+_ROUNDING = 0.001
 # A column is scrambled if most of its changed cells hold each other's values, and either it has stayed where it was
 # while the rows moved, or more has changed than a person would swap by chance.
 _SWAPPED_SHARE = 0.8
@@ -40,10 +41,12 @@ class CopyReader:
 
     def read(self) -> Findings:
         entries = read_entries(self.path)
+        self.is_current = self.is_current and not self._is_outdated(entries)
         laid = None if is_listing(self.path) else self._lay_beside(entries)
         if not is_listing(self.path) and not (laid and laid.records and (entries or self._holds_the_fills(laid))):
             if self.is_ours or ("/" not in self.place and (entries or (laid and laid.records))):
                 self.findings.leave_out(f"{self.place} cannot be matched to this run, so nothing typed in it is used.")
+            self.findings.is_read = False
             return self.findings
         listed: dict[Cell, Entry] = {}
         for line in trace(self.run.catalog, entries):
@@ -72,6 +75,16 @@ class CopyReader:
                 self.findings.cells.append((record, decision))
         return self.findings
 
+    def _is_outdated(self, entries: list[Entry]) -> bool:
+        """An earlier run's copy may have been saved over the latest one. Its confidences give it away."""
+        same = [
+            offer.is_written and abs(offer.confidence - change.confidence) < _ROUNDING
+            for change in (entry.change for entry in entries)
+            if (record := self.run.record_of(change.row, change.id)) is not None
+            if (offer := self.offers.get((record, change.column))) and offer.confidence and change.confidence
+        ]
+        return 2 * sum(same) < len(same)
+
     def _lay_beside(self, entries: list[Entry]) -> Alignment | None:
         """The sheet that fits the catalogue best, whatever it is called by now."""
         written = defaultdict(set)
@@ -92,7 +105,7 @@ class CopyReader:
                     copy = read_catalog(self.path, sheet, None if is_workbook(self.path) else self._encoding())
             except MuseumtagError:
                 continue
-            is_known = self.is_current and self.is_ours and self.run.is_own
+            is_known = self.is_current and self.is_ours and self.run.is_known
             laid.append(Alignment(collection.catalog, collection.id_column, copy, written, is_known))
         return max(laid, key=lambda each: len(each.records), default=None)
 

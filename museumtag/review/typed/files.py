@@ -31,7 +31,7 @@ class TypedFiles:
         self.kind, self.run, self._taken = kind, kind.run, taken
         self.decisions: dict[Subject, list[Decision]] = {}
         self.findings: dict[str, Findings] = {}  # by the file's place
-        self.hashes: dict[str, str] = {}  # of the files that are not as a run wrote them
+        self.hashes: dict[str, str] = {}  # of the files that were read
         self._stamps: dict[Path, tuple[int, int]] = {}
 
     def catch_up(self) -> set[Subject]:
@@ -43,13 +43,15 @@ class TypedFiles:
         ours = written_hashes(self.run.folder)
         digests = {path: sha256(path) for path in stamps}
         edited = {path for path, digest in digests.items() if digest not in ours.get(path.name, ())}
-        self.hashes = {self._place(path): digests[path] for path in edited}
         edited = {path for path in edited if all(digests[path] not in seen for seen in self._taken.values())}
-        decisions, self.findings = defaultdict(list), {}
+        decisions, self.findings, self.hashes = defaultdict(list), {}, {}
         for path in sorted(set(stamps) - set(map(listing_beside, stamps))):
-            if saved := [stamps[each][0] / 1e9 for each in edited & {path, listing_beside(path)}]:
-                for decision in self._read(path, datetime.fromtimestamp(max(saved)).astimezone(), ours):
+            if pair := edited & {path, listing_beside(path)}:
+                saved = datetime.fromtimestamp(max(stamps[each][0] for each in pair) / 1e9).astimezone()
+                for decision in self._read(path, saved, ours):
                     decisions[decision.subject].append(decision)
+                if self.findings[self._place(path)].is_read:
+                    self.hashes |= {self._place(each): digests[each] for each in pair}
         changed = {*self.decisions, *decisions}
         self.decisions, self._stamps = dict(decisions), stamps
         return changed
