@@ -19,6 +19,7 @@ MEDIUM = "colourant"
 _SUPPORTS = ("paper", "canvas", "parchment")
 _SUBSTANCES = (Facet.MATERIAL, Facet.TECHNIQUE)
 _SHORTEST_VALUE = 3  # bytes
+_SAY_NOTHING = ("common", "article", "negates", "negates_last", "elsewhere")  # lists of small words
 _FEW_STRAYS = 0.1  # of the cells
 _CELLS_REMEMBERED = 4096
 
@@ -141,7 +142,7 @@ def _own_values(house: HouseTerms) -> PhraseIndex[str] | None:
         strays.clear()
     elif sum(map(house.uses.__getitem__, strays)) > _FEW_STRAYS * sum(house.uses.values()):
         strays = {value for value in strays if not lookup(value, Facet.TECHNIQUE, language)}
-    small = {word for words in small_words(language).values() for word in words}
+    small = {word for name in _SAY_NOTHING for word in small_words(language)[name]}
     phrases = [
         (name, value)
         for value in values
