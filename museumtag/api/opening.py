@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from museumtag import progress
+from museumtag.api import audit, evaluate_fill, fill, finetune_fill
 from museumtag.api.result import PathLike, existing, logging_notes
 from museumtag.catalog.collection import Collection, Reading, open_collection
 from museumtag.catalog.settings import NAME, Settings, read_settings
@@ -30,7 +31,10 @@ class OpenCollection:
         self.images, self.settings, self.notes = images, settings, notes
         self.is_frame = False
 
-    # Filling
+    fill = fill.fill
+    audit = audit.audit
+    finetune = finetune_fill.finetune
+    evaluate = evaluate_fill.evaluate
 
     # Grounding
 
@@ -66,6 +70,7 @@ def open(
     image_column: str | None = None,
     media: PathLike | None = None,
     exclude: Mapping[str, str] | Iterable[tuple[str, str]] = (),
+    private: Iterable[str] = (),
 ) -> OpenCollection:
     """Read a catalogue and match its pictures. Either may be left out.
 
@@ -97,6 +102,7 @@ def open(
             image_column=image_column or settings.image_column,
             media=existing(media or settings.media),
             exclude=exclusions,
+            private=tuple(private),
         )
         existing(path)
         with progress.stage("Reading the catalogue"):

@@ -1,6 +1,5 @@
 """`museumtag fill`"""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -11,37 +10,26 @@ from museumtag.cli import fill_options, options
 @click.command("fill")
 @fill_options.learning
 @fill_options.precision
+@click.option(
+    "--questions", type=click.IntRange(0, 1000), default=50, show_default=True, help="The most questions to ask."
+)
 @options.model
 @click.option("--deny", type=options.FILE, help="A list of terms never to write.")
 @click.option("--replace-unknown", is_flag=True, help="Also fill cells that say unknown, n.d. or the like.")
 def command(**given: Any) -> None:
-    """Fill a catalogue's blank cells from its pictures and known cells.
+    """Fill a catalogue's blank cells from its words, its known cells and any pictures.
 
-    Writes a filled copy, suggestions.csv, report.html and run.json. The catalogue itself is never changed.
+    Writes a filled copy, suggestions.csv, questions.csv and report.html. The catalogue itself is never changed.
+    Answer the questions and run the same command again to fill more.
     """
-    from museumtag.catalog.decisions import read_decisions
-    from museumtag.catalog.vocabulary import Denied, read_denied
     from museumtag.cli.console import say
-    from museumtag.runs import is_main_process
+    from museumtag.fill.headlines import what_answers_buy, what_was_written
 
-    catalog: Path = given["catalog"]
-    with options.given_run(catalog, "fill", given) as run:
-        collection = options.given_collection(catalog, given)
-
-        from museumtag.fill.job import Policy, fill_catalog
-        from museumtag.report.fill_run import write_fill_run
-
-        denied = read_denied(given["deny"]) if given["deny"] else Denied()
-        decisions = read_decisions(run.folder)
-        rejected = {(each.id, each.column, each.seen) for each in decisions if each.id and each.state == "rejected"}
-        policy = Policy(given["precision"], denied, given["replace_unknown"], rejected)
-        choices = fill_options.given_choices(given)
-        filling = fill_catalog(
-            collection, choices, policy, given["backbone"], given["model"], given["device"], given["seed"], run.work
-        )
-        if not is_main_process():
-            return
-        copy = write_fill_run(run, collection, filling, given)
+    result = fill_options.open_for("fill", given).fill(**given)
+    filling, folder = result.filling, given["out"]
     fill_options.show_summary(filling.summary)
-    say(f"Backbone: {filling.model['name']} on {filling.model['device']}. Precision is measured on hidden known cells.")
-    say(f"Filled copy: {copy}\nReport:      {run.folder / 'report.html'}")
+    say(" ".join(what_was_written(filling.summary, filling.precision)))
+    say(f"Filled copy: {folder / result.copy_name}\nReport:      {folder / 'report.html'}")
+    if offer := what_answers_buy(filling.next_round):
+        say(f'\nAnswer in {folder / "questions.csv"} and run this command again, or use `museumtag review "{folder}"`.')
+        say(offer)

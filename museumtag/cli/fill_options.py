@@ -9,19 +9,21 @@ import click
 from museumtag.cli import options
 
 if TYPE_CHECKING:
-    from museumtag.fill.study import Choices
+    from museumtag.api.opening import OpenCollection
     from museumtag.fill.suggestions import ColumnSummary
 
 
-def _vocabulary_files(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> list[tuple[str, str]]:
-    pairs = options.pairs(ctx, option, given)
-    return [(column, str(Path(str(options.FILE.convert(file, option, ctx))).resolve())) for column, file in pairs]
+def _vocabulary_files(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, Path]:
+    return {
+        name: Path(str(options.FILE.convert(file, option, ctx))) for name, file in options.pairs(ctx, option, given)
+    }
 
 
 learning = options.together(
     options.collection,
     click.option(
         "--column",
+        "columns",
         metavar="NAME",
         multiple=True,
         help="A column to work on. Repeatable.  [default: the descriptive ones]",
@@ -31,6 +33,7 @@ learning = options.together(
     ),
     click.option(
         "--vocabulary",
+        "vocabularies",
         metavar="COLUMN=FILE",
         multiple=True,
         callback=_vocabulary_files,
@@ -38,11 +41,13 @@ learning = options.together(
     ),
     click.option(
         "--separator",
+        "separators",
         metavar="COLUMN=MARK",
         multiple=True,
-        callback=options.pairs,
+        callback=lambda *given: dict(options.pairs(*given)),
         help="What parts several values in a cell; nothing after = for none.  [default: detected]",
     ),
+    click.option("--terms", type=options.FILE, help="Your edited copy of the built-in terms."),
     options.backbone,
     options.machine,
     options.output,
@@ -50,25 +55,22 @@ learning = options.together(
 precision = click.option(
     "--precision",
     type=click.FloatRange(0.5, 1, max_open=True),
-    default=0.9,
-    show_default=True,
-    help="The share of written cells that must be right.",
+    help="The share of written cells that must be right.  [default: 0.9]",
 )
 
 
-def given_choices(given: dict[str, Any]) -> "Choices":
-    from museumtag.catalog.vocabulary import read_vocabulary
-    from museumtag.fill.study import Choices
-
-    vocabularies = {column: read_vocabulary(Path(file)) for column, file in given["vocabulary"]}
-    return Choices(given["column"], given["group_column"], vocabularies, dict(given["separator"]))
+def open_for(command: str, given: dict[str, Any]) -> "OpenCollection":
+    """Open the collection, and leave in `given` what the command's job takes."""
+    catalog = given.pop("catalog")
+    given["out"] = options.run_folder(given["out"], catalog, command)
+    return options.open_given(catalog, given)
 
 
 def show_summary(summary: Iterable["ColumnSummary"]) -> None:
     from museumtag.cli.console import show_table
+    from museumtag.fill.headlines import vouching
 
-    def measured(line: "ColumnSummary") -> str:
-        return "-" if line.precision is None else f"{line.precision:.1%} of {line.checked:,}"
-
-    lines = [(line.column, line.blanks, line.filled, line.withheld, measured(line)) for line in summary]
-    show_table(("Column", "Blanks", "Filled", "Withheld", "Measured precision"), lines)
+    lines = [
+        (each.column, each.blanks, each.filled, each.withheld, "\n".join(vouching(each)) or "-") for each in summary
+    ]
+    show_table(("Column", "Blanks", "Filled", "Left blank", "What vouches for the filled"), lines)

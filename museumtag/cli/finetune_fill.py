@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from museumtag.cli import fill_options, options
+from museumtag.cli import fill_options
 
 
 @click.command("fill")
@@ -20,19 +20,7 @@ from museumtag.cli import fill_options, options
 def command(**given: Any) -> None:
     """Tune the picture encoder and parseNet on a catalogue, and save them for `fill --model`."""
     from museumtag.cli.console import say
-    from museumtag.runs import is_main_process
 
-    with options.given_run(given["catalog"], "finetune fill", given) as run:
-        collection = options.given_collection(given["catalog"], given)
-
-        from museumtag.fill.finetune import finetune_catalog
-        from museumtag.report.fill_run import write_finetune_run
-
-        choices = fill_options.given_choices(given)
-        settings = {name: given[name] for name in ("precision", "epochs", "backbone", "device", "seed")}
-        model = finetune_catalog(collection, choices, work=run.work, **settings)
-        if not is_main_process():
-            return
-        write_finetune_run(run, collection, model, given)
-    fill_options.show_summary(model.summary)
-    say(f'That is what it would do with this catalogue. To use it, add --model "{run.folder / "model"}" to `fill`.')
+    result = fill_options.open_for("finetune fill", given).finetune(**given)
+    fill_options.show_summary(result.model.summary)
+    say(f'That is what it would do with this catalogue. To use it, add --model "{given["out"] / "model"}" to `fill`.')

@@ -11,10 +11,12 @@ from torch import Tensor, nn
 
 from museumtag import progress
 from museumtag.catalog.collection import Collection
+from museumtag.catalog.vocabulary import Denied
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
 from museumtag.fill.data.dataset import Dataset, read_dataset
-from museumtag.fill.job import Policy, ask
+from museumtag.fill.forecasting import own_blanks
+from museumtag.fill.limits import Limits
 from museumtag.fill.parsenet.encoder import (
     Frozen,
     Tuned,
@@ -26,7 +28,7 @@ from museumtag.fill.parsenet.encoder import (
 )
 from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, new_ensemble
 from museumtag.fill.parsenet.training import fit_ensemble
-from museumtag.fill.predict import predict
+from museumtag.fill.predict import forecast_columns
 from museumtag.fill.stored import FillModel, keep_model, shareable_cells
 from museumtag.fill.study import Choices
 from museumtag.models.embedding import unit
@@ -53,7 +55,7 @@ def finetune_catalog(
     """Train a model to keep. A member is tuned only on rows that it is never tried on, so calibration stays fair."""
     choices, machine = choices or Choices(), choose_machine(device)
     cells = shareable_cells(collection, choices)
-    dataset = read_dataset(collection, cells, choices, backbone, machine)
+    dataset = read_dataset(collection, cells, choices, backbone, machine, quick=False)
     if not dataset.learnable:
         raise MuseumtagError("No chosen column has enough known cells to train on. `fill --vocabulary` needs none.")
     ensemble = new_ensemble(dataset, seed)
@@ -61,17 +63,19 @@ def finetune_catalog(
     if epochs:
         wanted = np.any([target.known for target in dataset.learnable], axis=0) & dataset.records.pictured
         _state_time(dataset, wanted, epochs)
-        frozen = freeze_pictures(collection, dataset.backbone, wanted, _BLOCKS, seed)
+        frozen = freeze_pictures(collection, dataset.require_backbone(), wanted, _BLOCKS, seed)
         tuned = [_tune(dataset, ensemble, number, frozen, epochs, machine, seed, work) for number in range(MEMBERS)]
     if any(tuned):
-        ensemble = replace(ensemble, pictures=tuned_vectors(collection, dataset.backbone, tuned, _BLOCKS))
+        ensemble = replace(ensemble, pictures=tuned_vectors(collection, dataset.require_backbone(), tuned, _BLOCKS))
     helped = sum(map(bool, tuned))
     tuning = f"Tuned for {helped} of {MEMBERS} networks." if helped else "Left as it was."
     if epochs:
         progress.note(f"Tuning the picture encoder helped {helped} of the {MEMBERS} networks, and is kept for those.")
     fit_ensemble(dataset, ensemble, machine, seed, work, patience=2)
-    question = ask(collection, dataset, Policy(precision), bool(choices.columns), seed)
-    _, summary = predict(dataset, lambda: ensemble, question, machine)
+    named = choices.named(collection.catalog)
+    limits = {each.name: Limits(collection, each.name, each.name in named, Denied()) for each in dataset.targets}
+    request = own_blanks(dataset, limits, choices.exact(collection.catalog), precision, False, seed)
+    summary = [outcome.forecast.summary for outcome in forecast_columns(dataset, ensemble, request, machine)]
     return keep_model(collection, cells, choices, dataset, ensemble, tuned, _BLOCKS, tuning, summary)
 
 
@@ -84,7 +88,7 @@ class _Heads(nn.Module):
         super().__init__()
         self.targets = dataset.learnable
         self.register_buffer("origin", torch.from_numpy(dataset.records.mean_picture))
-        means = (target.labels[records].T @ dataset.records.centred[records] for target in self.targets)
+        means = (target.own_labels[records].T @ dataset.records.centred[records] for target in self.targets)
         self.values = nn.ParameterList(torch.from_numpy(unit(each) / 10) for each in means)
 
     def forward(self, embeddings: Tensor, records: np.ndarray) -> Tensor:
@@ -92,7 +96,7 @@ class _Heads(nn.Module):
         centred = F.normalize(F.normalize(embeddings.float(), dim=-1) - self.origin, dim=-1)
         total = centred.sum() * 0
         for target, values in zip(self.targets, self.values):
-            truth = torch.from_numpy(target.labels[records].toarray()).to(centred.device)
+            truth = torch.from_numpy(target.own_labels[records].toarray()).to(centred.device)
             logits = _SHARPNESS * centred @ values.T
             total = total - (truth / truth.sum(1, keepdim=True).clamp_min(1) * logits.float().log_softmax(1)).sum()
         return total
@@ -113,7 +117,7 @@ def _tune(
     rows, watched = frozen.rows(seen & ~is_watched), frozen.rows(seen & is_watched)
     if not len(rows) or not len(watched):
         return {}
-    tail, heads = new_tail(dataset.backbone, frozen.blocks), _Heads(dataset, frozen.records[rows])
+    tail, heads = new_tail(dataset.require_backbone(), frozen.blocks), _Heads(dataset, frozen.records[rows])
 
     def loss_of(some: np.ndarray) -> Tensor:
         return heads(run_tail(tail, frozen, some), frozen.records[some])
@@ -138,7 +142,7 @@ def _tune(
 
 def _state_time(dataset: Dataset, wanted: np.ndarray, epochs: int) -> None:
     """Time a few pictures through the frozen tower; the rest of the job is multiples of that."""
-    backbone = dataset.backbone
+    backbone = dataset.require_backbone()
     backbone.tower.require_blocks()
     pixels = torch.zeros(8, backbone.side, backbone.side, 3, dtype=torch.uint8)
     for _ in range(2):  # the first pass prepares the kernels

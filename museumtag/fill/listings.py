@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from museumtag.errors import MuseumtagError
 from museumtag.files import read_listing, write_listing
 
+QUESTIONS = 50  # in a round, by default
 KNOWN_CELLS, ANSWERS = "known cells", "answers"  # what can vouch for a cell
 # What `audit` can suspect, and how people are told.
 SUSPICIONS = {

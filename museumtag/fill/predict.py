@@ -1,85 +1,148 @@
-"""Suggestions for the blanks of a dataset, and the memory of the last ones, so that asking again costs nothing."""
+"""A forecast for the blanks of a dataset: each one's best guess, and whether known cells vouch for it."""
 
-import json
-import zlib
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, fields
-from pathlib import Path
+from collections import Counter
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag import __version__
-from museumtag.files import fingerprint, sha256
+from museumtag.catalog.headers import Facet
+from museumtag.fill import suggestions as why
+from museumtag.fill.calibration.guesses import Guesses, without_contradictions
 from museumtag.fill.calibration.predictions import Prediction, predict_cases
+from museumtag.fill.calibration.promise import Vouched, vouch_by_trials
+from museumtag.fill.calibration.readings import vouch_readings
 from museumtag.fill.data.cases import plan_cases
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.similarity import Lookalikes
+from museumtag.fill.forecast import ColumnForecast
+from museumtag.fill.listings import KNOWN_CELLS
 from museumtag.fill.parsenet.ensemble import Ensemble
-from museumtag.fill.suggestions import ColumnSummary, Objection, Suggestion, suggest
-from museumtag.models.cache import open_cache
+from museumtag.fill.suggestions import ALTERNATIVES, MOST_UNVOUCHED, ColumnSummary, Objection, Suggestion
+from museumtag.fill.support import alternatives, lookalikes_holding, supporting_columns
 from museumtag.models.machine import Machine
 
-Predictions = tuple[list[Suggestion], list[ColumnSummary]]
+_ALWAYS_APPLY = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.DATE)
+_USUALLY_KNOWN = 0.4  # of the catalogued objects most like a record; with fewer, a blank may mean "none"
 
 
 @dataclass(frozen=True)
-class Question:
+class Request:
     """Which records to predict in each column, and what may be written there."""
 
     blanks: Mapping[str, np.ndarray]
     objections: Mapping[str, Objection]
+    always_applies: Container[str]
     precision: float
     seed: int
 
 
-def answer(
-    dataset: Dataset, ensemble: Ensemble | None, question: Question, machine: Machine
-) -> Iterator[tuple[Prediction, list[Suggestion], ColumnSummary]]:
-    """One answer for each column that has blanks."""
+@dataclass(frozen=True)
+class Outcome:
+    prediction: Prediction
+    guesses: Guesses
+    forecast: ColumnForecast
+
+
+def forecast_columns(
+    dataset: Dataset, ensemble: Ensemble | None, request: Request, machine: Machine
+) -> Iterator[Outcome]:
+    """One outcome for each column that has blanks."""
     records, lots = dataset.records, dataset.lots.of
     asked = [
-        (target, plan_cases(records, target, lots, question.blanks[target.name], question.seed))
+        (target, plan_cases(records, target, lots, request.blanks[target.name], request.seed))
         for target in dataset.targets
-        if len(question.blanks[target.name])
+        if len(request.blanks[target.name])
     ]
-    predictions = predict_cases(dataset, ensemble, asked, machine, question.seed)
-    peers = Lookalikes(records, lots, machine.device).peers(list(question.blanks))
-    for prediction in predictions:
-        yield (
-            prediction,
-            *suggest(dataset, prediction, peers, question.precision, question.objections[prediction.target.name]),
-        )
+    peers = None
+    for prediction in predict_cases(dataset, ensemble, asked, machine, request.seed):
+        target, applies = prediction.target, np.ones(len(records))
+        if target.is_learnable and not (
+            target.is_date or target.facet in _ALWAYS_APPLY or target.name in request.always_applies
+        ):
+            if peers is None:
+                peers = Lookalikes(records, lots, machine.device).peers(list(request.blanks))
+            applies = (target.known[peers] & (peers >= 0)).sum(axis=1) / (peers >= 0).sum(axis=1).clip(1)
+        yield _decide(dataset, prediction, applies[prediction.cases.record], request)
 
 
-def predict(
-    dataset: Dataset, learn: Callable[[], Ensemble | None], question: Question, machine: Machine
-) -> Predictions:
-    suggestions: list[Suggestion] = []
-    summary = {name: ColumnSummary(name, 0, 0, 0, None, 0, "no blanks") for name in question.blanks}
-    if any(map(len, question.blanks.values())):
-        for _, found, column in answer(dataset, learn(), question, machine):
-            suggestions += found
-            summary[column.column] = column
-    return sorted(suggestions, key=lambda suggestion: suggestion.record), list(summary.values())
+def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, request: Request) -> Outcome:
+    target, cases, like, precision = prediction.target, prediction.cases, prediction.like, request.precision
+    prediction, guesses, contradictions = without_contradictions(prediction, precision)
+    blanks = np.flatnonzero(~cases.is_trial)  # they come first
+    held = [target.values.ordered(prediction.candidates[case, guesses.chosen[case]].tolist()) for case in blanks]
+    texts = list(map(target.values.join, held))
+    objections = {text: request.objections[target.name](text) or "" for text in set(texts)} | {"": why.NO_GUESS}
+    reasons = np.full(len(cases), "", object)
+    reasons[blanks] = [objections[text] for text in texts]
+    reasons[list(contradictions)] = [f"{why.CONTRADICTED}: {clause}" for clause in contradictions.values()]
+    barred = reasons != ""
 
+    gives = (prediction.stated.matching(prediction.candidates) & guesses.chosen[:, :, None]).any(axis=1)
+    is_stated, statement = gives.any(axis=1), (np.arange(len(cases)), gives.argmax(axis=1))
+    may_not_apply = (applies < _USUALLY_KNOWN) & ~is_stated & ~cases.is_trial
+    by_trials = vouch_by_trials(prediction, guesses, like & ~barred & ~may_not_apply, dataset.lots.of, precision)
+    readings = vouch_readings(prediction, guesses, ~like & ~barred & ~cases.is_trial, precision)
+    sure = by_trials.sure | readings.vouched.sure
+    causes = {
+        why.INAPPLICABLE: may_not_apply,
+        why.UNCHECKED: ~like & is_stated,
+        why.THIN: (like & (guesses.confidence >= precision)) | (not target.is_learnable),
+        why.UNLIKE: ~like,
+    }
+    reasons = np.where(barred | sure, reasons, np.select(list(causes.values()), list(causes), why.UNSURE))
+    hope = guesses.confidence * np.where(may_not_apply, applies, 1)
+    scale = np.where(like, 1, MOST_UNVOUCHED)
+    confidence = np.where(readings.vouched.sure, readings.confidence, hope * scale).round(4).tolist()
 
-def remembered(
-    place: str, dataset: Dataset, question: Question, machine: Machine, model: str, compute: Callable[[], Predictions]
-) -> Predictions:
-    """The predictions last made for `place`, if nothing that they depend on has changed; or else new ones."""
-    barred = [list(map(question.objections[each.name], each.values.spellings)) for each in dataset.targets]
-    # The code counts too: an install from the repository can change it under one version number.
-    code = [sha256(path) for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    key = fingerprint(
-        __version__, code, dataset.key, *question.blanks.values(), barred, question.precision, question.seed, model
+    # The guess comes first, and then its likeliest rivals.
+    order = np.argsort(-np.where(guesses.chosen, 1 + guesses.chances, guesses.chances)[blanks], axis=1, kind="stable")
+    candidates, chances = (
+        np.take_along_axis(each[blanks], order[:, : 1 + ALTERNATIVES], 1)
+        for each in (prediction.candidates, guesses.chances)
     )
-    with open_cache("fills") as cache:
-        stored = dict(cache.get([place])).get(place, b"")
-    if all(machine.collect([stored.startswith(key.encode())])):
-        lines, columns = json.loads(zlib.decompress(stored[len(key) :]))
-        return [Suggestion(*line) for line in lines], [ColumnSummary(*column) for column in columns]
-    predictions = compute()
-    text = json.dumps(predictions, default=lambda line: [getattr(line, each.name) for each in fields(line)])
-    with open_cache("fills") as cache:
-        cache.put([(place, key.encode() + zlib.compress(text.encode(), 1))])
-    return predictions
+    chances[:, 0] = hope[blanks]
+    lookalikes = lookalikes_holding(prediction, blanks, candidates[:, 0], dataset.records.placed)
+    support = supporting_columns(dataset.records, prediction, blanks, candidates[:, 0], lookalikes)
+    quotes = np.where(is_stated, prediction.stated.quote[statement], "")
+    suggestions = [
+        Suggestion(
+            record,
+            target.name,
+            texts[case],
+            confidence[case],
+            str(reasons[case]),
+            alternatives(prediction, guesses, case, scale[case].item()),
+            lookalikes[case],
+            support[case],
+            " ".join(filter(None, map(target.values.uris.get, held[case]))),
+            KNOWN_CELLS if sure[case] else "",
+            quotes[case],
+        )
+        for case, record in enumerate(cases.record[blanks].tolist())
+    ]
+    forecast = ColumnForecast(
+        _summary(target.name, suggestions, [by_trials, readings.vouched]),
+        suggestions,
+        [target.values.join([value]) if is_allowed else "" for value, is_allowed in enumerate(target.values.allowed)],
+        int(target.labels.indices.max(initial=-1)) + 1,
+        target.values.separator or "",
+        target.is_date,
+        candidates.astype(np.int32),
+        chances.astype(np.float32),
+        np.where(is_stated, 2 + prediction.stated.kind[statement], like)[blanks],
+        barred[blanks],
+        like[blanks],
+    )
+    return Outcome(prediction, guesses, forecast)
+
+
+def _summary(name: str, suggestions: list[Suggestion], vouched: list[Vouched]) -> ColumnSummary:
+    withheld = Counter(each.reason for each in suggestions if each.reason)
+    filled = len(suggestions) - withheld.total()
+    precision = sum((each.precision or 0) * each.sure.sum() for each in vouched) / filled if filled else None
+    checked = max(each.checked for each in vouched) if filled else 0
+    note = withheld.most_common(1)[0][0] if withheld else ""
+    return ColumnSummary(
+        name, len(suggestions), filled, withheld.total(), precision and float(precision), checked, note
+    )

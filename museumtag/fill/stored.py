@@ -13,16 +13,15 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term
 from museumtag.errors import MuseumtagError
-from museumtag.fill.data.dataset import Cells, Dataset
+from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.lots import Lots
-from museumtag.fill.data.records import BUCKETS, CATALOGUED, Records
+from museumtag.fill.data.records import BUCKETS, Records
 from museumtag.fill.data.sparse_rows import Rows
-from museumtag.fill.data.targets import trusted_cells
 from museumtag.fill.parsenet.encoder import Tuned
 from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble
 from museumtag.fill.parsenet.model import CellModel, Layout
 from museumtag.fill.parsenet.network import Shape
-from museumtag.fill.study import Choices
+from museumtag.fill.study import CATALOGUED, Cells, Choices, trusted_cells
 from museumtag.fill.suggestions import ColumnSummary
 from museumtag.models.machine import Machine
 from museumtag.models.saved import SavedModel, save_model
@@ -75,7 +74,7 @@ def keep_model(
     exact = choices.exact(collection.catalog)
     answers = {target.name: cells[target.name] for target in dataset.targets}
     vocabularies = {name: exact.terms(collection.catalog, name) for name in answers}
-    backbone, named = dataset.backbone.describe(), bool(choices.columns)
+    backbone, named = dataset.require_backbone().describe(), bool(choices.columns)
     return FillModel(
         backbone,
         dataset.records,

@@ -1,25 +1,23 @@
 """The report of an `audit` run: the likely mistakes, most suspect first, each with its evidence."""
 
 from collections import Counter
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 from museumtag.catalog.collection import Collection
-from museumtag.report.evidence import pack_evidence
-from museumtag.report.listings import read_suspects
+from museumtag.fill.listings import SUSPICIONS, SuspectLine
+from museumtag.report.evidence import Card, pack_evidence
 from museumtag.report.page import write_page
+from museumtag.runs import Run
 
 
-def write_audit_page(
-    path: Path, run_folder: Path, collection: Collection, listing: Path, facts: Mapping[str, str]
-) -> None:
-    suspects = read_suspects(listing)
+def write_audit_page(run: Run, collection: Collection, lines: Sequence[SuspectLine], facts: Mapping[str, str]) -> None:
+    cards = [Card(each, SUSPICIONS[each.kind], each.current if each.column else "") for each in lines]
     write_page(
-        path,
+        run.output("report.html"),
         "audit.html",
         f"Likely mistakes in {collection.catalog.path.name}",
-        data=pack_evidence(run_folder, collection, suspects),
-        counts=Counter(suspect.line["kind"] for suspect in suspects),
+        data=pack_evidence(run.folder, collection, cards),
+        counts=Counter(each.kind for each in lines),
         facts=facts,
-        folder=run_folder.resolve().name,
+        folder=run.folder.resolve().name,
     )

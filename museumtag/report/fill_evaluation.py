@@ -1,16 +1,14 @@
 """The tables, plots and files of an `evaluate fill` run."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, astuple, dataclass
-from typing import Any
+from dataclasses import astuple, dataclass
+from pathlib import Path
 
 import numpy as np
 
 from museumtag.catalog.collection import Collection
-from museumtag.fill.evaluate import ColumnResult, Evaluation
-from museumtag.report.fill_run import describe, finish
+from museumtag.fill.evaluate import Evaluation
+from museumtag.fill.outputs import describe
 from museumtag.report.page import write_page
-from museumtag.runs import Run
 
 _METRICS = ("mAP", "Mean avg. accuracy", "Acc@1", "Hit@5")
 _FEWEST_IN_A_POINT = 5
@@ -29,7 +27,7 @@ def tables(evaluation: Evaluation) -> list[Table]:
         (
             each.column + (f" (periods of about {each.median_years:.0f} years)" if each.median_years else ""),
             f"{len(each.right):,}",
-            *map(_percent, (each.right.mean(), each.filled.mean(), _precision(each))),
+            *map(_percent, (each.right.mean(), each.filled.mean(), each.precision)),
         )
         for each in evaluation.columns
     ]
@@ -40,7 +38,12 @@ def tables(evaluation: Evaluation) -> list[Table]:
     ]
     header = "Column", "Hidden cells", "Best guess right", "Filled", "Precision"
     found = [
-        Table(f"Filling at a promised precision of {evaluation.precision:.0%}, in per cent", header, promise, 1),
+        Table(
+            f"Filling hidden known cells at a promised precision of {evaluation.precision:.0%}, in per cent",
+            header,
+            promise,
+            1,
+        ),
         Table("Ranking the values, in per cent", ("Column", "System", *_METRICS), ranking, 2),
     ]
     for column, systems in evaluation.comparison.items():
@@ -51,13 +54,13 @@ def tables(evaluation: Evaluation) -> list[Table]:
     return found
 
 
-def write_evaluation_run(run: Run, collection: Collection, evaluation: Evaluation, options: Mapping[str, Any]) -> None:
+def write_evaluation_page(path: Path, collection: Collection, evaluation: Evaluation) -> None:
     confidence, right, context = (
         np.concatenate([getattr(each, name) for each in evaluation.columns])
         for name in ("confidence", "right", "context")
     )
     write_page(
-        run.output("report.html"),
+        path,
         "fill_evaluation.html",
         f"How well {collection.catalog.path.name} can be filled",
         tables=tables(evaluation),
@@ -66,26 +69,6 @@ def write_evaluation_run(run: Run, collection: Collection, evaluation: Evaluatio
         most_context=max(1, int(context.max())),
         facts=describe(evaluation.model, evaluation.lots),
     )
-    quality = [
-        {
-            "column": each.column,
-            "hidden": len(each.right),
-            "right": float(each.right.mean()),
-            "filled": float(each.filled.mean()),
-            "precision": _precision(each),
-            "median_years": each.median_years,
-            "metrics": {system: asdict(metrics) for system, metrics in each.metrics.items()},
-            "comparison": {
-                system: asdict(found) for system, found in evaluation.comparison.get(each.column, {}).items()
-            },
-        }
-        for each in evaluation.columns
-    ]
-    finish(run, collection, options, evaluation.model, quality=quality)
-
-
-def _precision(column: ColumnResult) -> float | None:
-    return float(column.right[column.filled].mean()) if column.filled.any() else None
 
 
 def _percent(share: float | None) -> str:

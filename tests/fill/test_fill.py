@@ -7,8 +7,7 @@ import pytest
 from museumtag.catalog.dates import parse_period
 from museumtag.catalog.decisions import Decision, DecisionLog
 from museumtag.files import read_listing
-from museumtag.fill.job import ATTRIBUTION, DENIED, REJECTED
-from museumtag.fill.suggestions import INAPPLICABLE, THIN
+from museumtag.fill.suggestions import ATTRIBUTION, DENIED, INAPPLICABLE, REJECTED, THIN
 
 DESCRIPTIVE = ("Object type", "Material", "Subject", "Date", "Maker")
 SCATTERED, BACKLOG = range(5, 190, 7), [record for record in range(196, 236) if record // 4 % 2]
@@ -86,7 +85,7 @@ def test_summary_and_record(filled, lines):
     assert material["filled"] == len(lines(filled, column="Material", status="filled"))
     assert material["precision"] >= 0.9
     assert "identifiers" in record["lots"]
-    assert "Measured precision" in filled.result.stderr
+    assert "right on" in filled.result.stderr
     assert filled.result.stdout == ""
 
 
@@ -106,7 +105,7 @@ def test_own_fills_are_not_learned_from(filled, run, lines):
     assert not ours & {line["row"] for line in lines(filled, "suspects.csv", "fed", column="Material")}
 
     from museumtag.catalog.collection import open_collection
-    from museumtag.fill.data.targets import trusted_cells
+    from museumtag.fill.study import trusted_cells
 
     trusted = trusted_cells(open_collection(copy))["Material"]
     assert sum(cell not in ("", "unknown") for cell in trusted) == known - len(ours)

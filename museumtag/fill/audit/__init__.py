@@ -7,13 +7,12 @@ from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
 from museumtag.fill.audit.pictures import duplicate_pictures, misplaced_pictures
 from museumtag.fill.audit.suspects import Suspect
-from museumtag.fill.audit.values import doubtful_values, variant_spellings
+from museumtag.fill.audit.values import contradicted_values, doubtful_values, variant_spellings
 from museumtag.fill.calibration.predictions import predict_cases
 from museumtag.fill.data.cases import every_known_cell
 from museumtag.fill.data.dataset import read_dataset
-from museumtag.fill.data.targets import trusted_cells
 from museumtag.fill.parsenet.training import train_ensemble
-from museumtag.fill.study import Choices
+from museumtag.fill.study import Choices, trusted_cells
 from museumtag.models.machine import choose_machine
 
 
@@ -36,17 +35,17 @@ def audit_catalog(
     """Predict each known cell without its own answer, and list where the catalogue and the prediction part."""
     machine, cells = choose_machine(device), trusted_cells(collection)
     dataset = read_dataset(collection, cells, choices or Choices(), backbone, machine)
-    if not dataset.learnable:
-        raise MuseumtagError("No chosen column has enough known cells to check. Name fuller ones with --column.")
+    if not any(target.known.any() for target in dataset.targets):
+        raise MuseumtagError("No chosen column has known cells to check. Name fuller ones with --column.")
     asked = [(target, every_known_cell(dataset.records, target)) for target in dataset.learnable]
     predictions = predict_cases(dataset, train_ensemble(dataset, machine, seed, work), asked, machine, seed)
-    suspects = [*misplaced_pictures(collection, dataset, seed), *duplicate_pictures(collection, dataset)]
-    for prediction in predictions:
-        column = cells[prediction.target.name]
-        doubtful = list(doubtful_values(dataset, prediction, column, seed))
-        # One line a cell, so that a decision on it means one thing.
-        spellings = {each.record: each for each in variant_spellings(prediction.target, column)}
-        suspects += [each for each in doubtful if each.record not in spellings] + list(spellings.values())
+    # One line a cell, so that a decision on it means one thing. The plainest fault is the one that is listed.
+    lines = [each for found in predictions for each in doubtful_values(dataset, found, cells[found.target.name], seed)]
+    for target in dataset.targets:
+        lines += [*variant_spellings(target, cells[target.name]), *contradicted_values(target, cells[target.name])]
+    suspects = list({(each.record, each.column): each for each in lines}.values())
+    if dataset.backbone:
+        suspects += [*misplaced_pictures(collection, dataset, seed), *duplicate_pictures(collection, dataset)]
     suspects.sort(key=lambda suspect: (-suspect.confidence, suspect.record))
     agreement = {each.target.name: round(float(each.truth[:, 0].mean()), 3) for each in predictions}
-    return Audit(suspects, agreement, dataset.backbone.describe(), dataset.lots.basis)
+    return Audit(suspects, agreement, dataset.describe(machine), dataset.lots.basis)

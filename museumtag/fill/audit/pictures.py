@@ -10,8 +10,8 @@ from museumtag.catalog.roles import Role
 from museumtag.fill.audit.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.lots import identifier_stem, near_duplicates
-from museumtag.fill.data.records import CATALOGUED
 from museumtag.fill.data.similarity import Lookalikes
+from museumtag.fill.study import CATALOGUED
 
 _SAME = 0.995  # cosine; resaving or resizing a picture stays above this
 _ALIKE_ROWS = 8

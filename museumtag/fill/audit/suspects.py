@@ -18,7 +18,7 @@ class Suspect:
     current: str
     value: str  # what it should probably be; "" where a picture is at fault
     confidence: float
-    kind: Literal["value", "spelling", "picture", "duplicate"]
+    kind: Literal["contradiction", "value", "spelling", "picture", "duplicate"]
     reason: str
     alternatives: list[tuple[str, float]] = field(default_factory=list)
     lookalikes: list[int] = field(default_factory=list)

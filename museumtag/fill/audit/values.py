@@ -7,20 +7,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from museumtag.catalog.dates import parse_period
+from museumtag.catalog.dates import Period, parse_period, read_periods
 from museumtag.catalog.values.lists import split
 from museumtag.catalog.values.spelling import is_hedged
 from museumtag.fill.audit.suspects import WORTH_A_LOOK, Suspect, chance_of_mistake
+from museumtag.fill.calibration.guesses import choose_guesses
 from museumtag.fill.calibration.predictions import Prediction
-from museumtag.fill.calibration.promise import choose_guesses
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.sparse_rows import Rows, look_up
 from museumtag.fill.data.targets import Target
-from museumtag.fill.suggestions import alternatives, lookalikes_holding
+from museumtag.fill.support import alternatives, lookalikes_holding
 from museumtag.models.embedding import unit
 
 # A spelling changes no meaning, so these only place such lines below the likely mistakes.
 _SLIP, _VARIANT = 0.2, 0.04
+_CONTRADICTED = 0.5  # one of the two cells is wrong, and it may as well be either
 _MOST_USUAL = 500
 _MOST_DECOYS = 10_000
 
@@ -48,13 +49,14 @@ def doubtful_values(dataset: Dataset, prediction: Prediction, cells: Sequence[st
     chance *= (1 + guesses.confidence) / 2
     listed = np.flatnonzero((chance >= WORTH_A_LOOK) & ~guesses.right & guesses.chosen.any(axis=1))
     values = prediction.candidates[listed, guesses.chosen[listed].argmax(axis=1)]
+    periods = read_periods(cells) if target.is_date else {}
     for case, lookalikes in zip(
         listed.tolist(), lookalikes_holding(prediction, listed, values, dataset.records.placed)
     ):
         value = target.values.join(prediction.candidates[case, guesses.chosen[case]].tolist())
-        if target.years and _overlap(cells[record[case]], value):
+        if target.is_date and _overlap(periods[cells[record[case]]], parse_period(value)):
             continue
-        reason = f"the picture and the other cells point to another value ({guesses.confidence[case]:.0%} sure)"
+        reason = "the rest of the record points to another value"
         evidence = alternatives(prediction, guesses, case), lookalikes
         yield Suspect(
             int(record[case]),
@@ -68,9 +70,17 @@ def doubtful_values(dataset: Dataset, prediction: Prediction, cells: Sequence[st
         )
 
 
-def _overlap(first: str, second: str) -> bool:
+def contradicted_values(target: Target, cells: Sequence[str]) -> Iterator[Suspect]:
+    """Cells that their own row rules out, with the value that its words give instead, if they give one."""
+    for record in np.flatnonzero(target.known).tolist():
+        if target.reader and (clause := target.reader.contradiction(record, cells[record])):
+            stated = target.statements.value[record, 0]
+            value = target.values.join([stated]) if stated >= 0 and not target.statements.agrees[record, 0] else ""
+            yield Suspect(record, target.name, cells[record], value, _CONTRADICTED, "contradiction", clause)
+
+
+def _overlap(one: Period | None, other: Period | None) -> bool:
     """Two datings that share a year do not contradict each other."""
-    one, other = parse_period(first), parse_period(second)
     return bool(one and other and one.start <= other.end and other.start <= one.end)
 
 
@@ -86,7 +96,7 @@ def _fit_of(
 
     pictures = records.centred[record]
     usual_picture = unit((target.labels.T @ records.centred)[values] - is_own * pictures)
-    meanings = dataset.meanings[target.name]
+    meanings = np.pad(dataset.meanings[target.name], ((0, target.new_values), (0, 0)))
     expected = unit(np.einsum("ck,ckw->cw", chances[:, :3], meanings[candidates[:, :3]]))
     shared = np.zeros(len(cases))
     for name, weighted in zip(records.tokens, records.weighted):
@@ -111,7 +121,7 @@ def _fit_of(
 
 def variant_spellings(target: Target, cells: Sequence[str]) -> Iterator[Suspect]:
     """Doubt such as `oak?` is information, so it is left alone. So are dates, whose spellings carry precision."""
-    if target.years:
+    if target.is_date:
         return
     values, slips = target.values, _slips(target)
     better: dict[str, tuple[str, float, str] | None] = {}

@@ -1,19 +1,25 @@
-"""From cases to a probability for each shortlisted value: every source is asked, then the answers are weighed."""
+"""From cases to a probability for each shortlisted value: every source is asked, then the evidence is weighed."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from museumtag import progress
+from museumtag.fill.calibration.shift import like_cases
 from museumtag.fill.calibration.stacking import weigh
 from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.similarity import Lookalikes
+from museumtag.fill.data.statements import Statements
 from museumtag.fill.data.targets import Target
 from museumtag.fill.parsenet.ensemble import Ensemble
 from museumtag.fill.sources.base import Task
-from museumtag.fill.sources.evidence import gather_evidence
+from museumtag.fill.sources.evidence import Evidence, gather_evidence
 from museumtag.models.machine import Machine
+
+_STRANGEST = 0.99  # of the trials
+_TRUST_WHEN_UNLIKE = 0.35  # in the stacker, which learned from other kinds of object
+_FIRM = 0.8  # a statement of this strength is more than a hint
 
 
 @dataclass(frozen=True)
@@ -23,37 +29,65 @@ class Prediction:
     candidates: np.ndarray  # [case, k]: values, the likeliest first, then -1
     chances: np.ndarray  # [case, k]
     truth: np.ndarray  # [case, k], for trials
+    like: np.ndarray  # [case]: whether it lies where trials speak for blanks. Other blanks' chances are rough.
     nearest: np.ndarray  # [case, j]: look-alike records, then -1
-    doubt: np.ndarray  # [case]: high when no known record is like it
+    stated: Statements  # by case
 
 
 def predict_cases(
     dataset: Dataset, ensemble: Ensemble | None, asked: list[tuple[Target, Cases]], machine: Machine, seed: int
 ) -> list[Prediction]:
-    records, lots = dataset.records, dataset.lots.of
-    lookalikes = Lookalikes(records, lots, machine.device)
-    evidence, resemblances = [], []
+    lots = dataset.lots.of
+    lookalikes = Lookalikes(dataset.records, lots, machine.device)
+    tasks, evidence = [], []
     with progress.stage("Comparing with catalogued objects", len(asked)) as advance:
         for target, cases in asked:
             alike = lookalikes.compare(target, cases)
-            evidence.append(gather_evidence(Task(dataset, target, cases, alike, ensemble, machine)))
-            resemblances.append((alike.nearest, alike.doubt))
+            like = like_cases(dataset, target, cases, seed)
+            like &= ~_is_strange(cases, alike.doubt, like)
+            tasks.append(Task(dataset, target, cases, alike, like, ensemble, machine))
+            evidence.append(gather_evidence(tasks[-1]))
             advance(1)
 
-    tried = [place for place, (_, cases) in enumerate(asked) if cases.is_trial.any()]
-    chances = {place: each.untried for place, each in enumerate(evidence)}
+    tried = [place for place, task in enumerate(tasks) if task.cases.is_trial.any()]
+    stacked: dict[int, np.ndarray] = {}
     if tried:
-        is_trial = np.concatenate([asked[place][1].is_trial for place in tried])
-        case_lots = np.concatenate([lots[asked[place][1].record] for place in tried])
-        several = [asked[place][0].holds_several for place in tried]
-        chances |= zip(tried, weigh([evidence[place] for place in tried], is_trial, case_lots, several, machine, seed))
-
-    predictions = []
-    for place, (target, cases) in enumerate(asked):
-        found = evidence[place]
-        order = np.argsort(-chances[place] + (found.candidates < 0), axis=1, kind="stable")
-        values, likelihoods, truth = (
-            np.take_along_axis(each, order, 1) for each in (found.candidates, chances[place], found.truth)
+        is_trial = np.concatenate([tasks[place].cases.is_trial for place in tried])
+        case_lots = np.concatenate([lots[tasks[place].cases.record] for place in tried])
+        several = [tasks[place].target.holds_several for place in tried]
+        stacked = dict(
+            zip(tried, weigh([evidence[place] for place in tried], is_trial, case_lots, several, machine, seed))
         )
-        predictions.append(Prediction(target, cases, values, likelihoods, truth, *resemblances[place]))
-    return predictions
+    return [_predict(task, evidence[place], stacked.get(place)) for place, task in enumerate(tasks)]
+
+
+def _predict(task: Task, evidence: Evidence, stacked: np.ndarray | None) -> Prediction:
+    cases, candidates, stated = task.cases, evidence.candidates, task.stated
+    stacked = np.zeros(candidates.shape, np.float32) if stacked is None else stacked
+    like = task.like.copy()
+    if len(task.untried_cases) and not task.target.is_date:
+        # Among unlike blanks, one that states another value than the known cells suggest is one of them.
+        best = np.take_along_axis(candidates, stacked.argmax(axis=1)[:, None], 1)
+        like &= (stated.strength[:, 0] < _FIRM) | stated.matching(best).any(axis=(1, 2))
+    # Each source is an independent reason to believe a value. Where a cell holds one, the values then compete.
+    odds = 1 / ((1 - evidence.untried) * (1 - _TRUST_WHEN_UNLIKE * stacked)).clip(1e-3) - 1
+    rivals = odds if task.target.holds_several else odds.sum(axis=1, keepdims=True)
+    chances = np.where((like | cases.is_trial)[:, None], stacked, odds / (1 + rivals)) * (candidates >= 0)
+
+    order = np.argsort(-chances + (candidates < 0), axis=1, kind="stable")
+    values, chances, truth = (np.take_along_axis(each, order, 1) for each in (candidates, chances, evidence.truth))
+    return Prediction(task.target, cases, values, chances, truth, like, task.alike.nearest, stated)
+
+
+def _is_strange(cases: Cases, doubt: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """[case]: whether known records explain less of it than of nearly any trial."""
+    strange = np.zeros(len(cases), bool)
+    for situation in np.unique(cases.situation[among & ~cases.is_trial]):
+        some = among & (cases.situation == situation)
+        trials, blanks = doubt[some & cases.is_trial], doubt[some & ~cases.is_trial]
+        limit = np.quantile(trials, _STRANGEST) + 1e-4 if len(trials) else -np.inf
+        # If hardly more blanks than trials pass that limit, the trials speak for them as well.
+        if (blanks > limit).mean() <= 2 * (1 - _STRANGEST):
+            limit = trials.max() + 1e-4
+        strange |= some & (doubt > limit)
+    return strange

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from museumtag.catalog.roles import Role
 from museumtag.fill.data.records import Records
 from museumtag.fill.data.targets import Target
+from museumtag.fill.study import CATALOGUED
 
 _MOST_TRIALS = 2500  # for each way of being blank
 _MOST_PER_LOT = 60
@@ -42,7 +44,9 @@ def plan_cases(records: Records, target: Target, lots: np.ndarray, blanks: np.nd
     known = np.flatnonzero(target.known)
     known_in_lot, lot_size = np.bincount(lots, target.known), np.bincount(lots)
     lone = (known_in_lot < _BLANK_LOT * lot_size)[lots[blanks]]
-    views = _views(records, target, [blanks[lone], blanks[~lone]])
+    # New accessions have little but a number and a picture, however few they are among the blanks.
+    bare = ~records.present[blanks][:, records.columns_where(roles=[Role.TEXT, *CATALOGUED])].any(axis=1)
+    views = _views(records, target, [blanks[lone], blanks[~lone], blanks[bare]])
     # Each blank takes the view that hides the most, of those that hide nothing it has.
     fits = ~(records.present[blanks] @ (views & ~views[0]).T)
     view, blind = (fits * views.sum(axis=1)).argmax(axis=1), ~records.pictured[blanks]

@@ -6,22 +6,25 @@ from functools import cached_property
 
 import numpy as np
 
+from museumtag import progress
 from museumtag.catalog.collection import Collection
-from museumtag.catalog.roles import Role
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
 from museumtag.fill.data.lots import Lots, find_lots
+from museumtag.fill.data.profiles import Profiles, make_profiles
+from museumtag.fill.data.reading import read_record_words
 from museumtag.fill.data.records import Records, read_records
-from museumtag.fill.data.targets import FEWEST_KNOWN, Target, default_columns, read_target, workable
-from museumtag.fill.study import Choices
+from museumtag.fill.data.targets import Target, read_target
+from museumtag.fill.study import Cells, Choices, chosen_columns
+from museumtag.images.picture import Picture
 from museumtag.models.backbone import Backbone, Fit
 from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
 from museumtag.models.machine import Machine
+from museumtag.models.quick import quickest_backbone
 
 # Padding shows the whole of a spear or a scroll, where a centre crop would show its middle.
 FIT: Fit = "longest"
-Meanings = dict[str, np.ndarray]  # for each target, [value, width]: its values' centred text embeddings
-Cells = Mapping[str, Sequence[str]]
+Meanings = dict[str, np.ndarray]  # for each target, [value, width]: its own values' centred text embeddings
 
 
 @dataclass(frozen=True)
@@ -30,58 +33,69 @@ class Dataset:
     targets: list[Target]
     lots: Lots
     meanings: Meanings
-    backbone: Backbone
+    backbone: Backbone | None  # None for a catalogue without pictures
+    files: Sequence[tuple[Picture, ...]]  # of the catalogue's records
 
     @property
     def learnable(self) -> list[Target]:
         return [target for target in self.targets if target.is_learnable]
 
     @cached_property
+    def profiles(self) -> Profiles:
+        return make_profiles(self.records)
+
+    @cached_property
     def key(self) -> str:
-        """Changes with anything that predictions depend on."""
+        """Changes with anything that training depends on."""
         records = self.records
         tokens = [part for each in records.tokens.values() for part in (each.indices, each.indptr)]
-        return fingerprint(records.ids, records.roles, *tokens, records.pictures, self.targets, self.lots.of)
+        values = [target.values for target in self.targets]
+        return fingerprint(records.ids, records.roles, *tokens, records.pictures, values, self.lots.of)
 
+    def require_backbone(self) -> Backbone:
+        if not self.backbone:
+            raise MuseumtagError("This needs the pictures. Give their folder with --images.")
+        return self.backbone
 
-def choose_targets(collection: Collection, cells: Cells, choices: Choices) -> list[Target]:
-    """Needs no model, so that a mistake in the options is reported at once."""
-    catalog = collection.catalog
-    choices = choices.exact(catalog)
-    names = list(dict.fromkeys(choices.columns or [*default_columns(collection, cells), *choices.vocabularies]))
-    if not names:
-        raise MuseumtagError(
-            f"No column of {catalog.path.name} is descriptive and has {FEWEST_KNOWN} or more known cells. "
-            "`museumtag inspect` shows each column's role; name the columns that you want with --column."
+    def describe(self, machine: Machine) -> dict[str, str]:
+        return (
+            self.backbone.describe() if self.backbone else {"name": "", "revision": "", "device": str(machine.device)}
         )
-    targets = [
-        read_target(
-            name,
-            cells[name],
-            collection.roles[name].role,
-            choices.terms(catalog, name),
-            choices.separators.get(name),
-        )
-        for name in names
-    ]
-    return workable(targets, {name for name in names if choices.terms(catalog, name)})
 
 
 def read_dataset(
-    collection: Collection, cells: Cells, choices: Choices, backbone: str | None, machine: Machine
+    collection: Collection, cells: Cells, choices: Choices, backbone: str | None, machine: Machine, quick: bool = True
 ) -> Dataset:
-    """Read the columns in `cells`. The backbone is by default the better one on a GPU, and the faster on a CPU."""
-    targets = choose_targets(collection, cells, choices)
-    collection.require_pictures()
-    encoder = Backbone(backbone or ("siglip2" if machine.is_gpu else "clip"), machine)
+    """Read the columns in `cells`. The backbone is by default the better one on a GPU, and the faster on a CPU.
+
+    A `quick` backbone takes short cuts that rule out tuning it.
+    """
+    choices, targets = choices.exact(collection.catalog), []
+    with progress.stage("Reading what the records say"):
+        for name in chosen_columns(collection, cells, choices):
+            wanted = choices.wanted(collection, cells, name)
+            target = read_target(name, cells[name], wanted.roles[name], wanted.vocabulary, wanted.separator)
+            targets.append(read_record_words(target, wanted, choices.thesaurus(), list(cells)))
+    load = quickest_backbone if quick else Backbone
+    encoder = load(backbone or ("siglip2" if machine.is_gpu else "clip"), machine) if has_pictures(collection) else None
     records = read_records(collection, cells, record_vectors(collection, encoder))
     group = collection.catalog.column(choices.group_column).cells if choices.group_column else None
     lots = find_lots(records, [target.name for target in targets], group)
-    return Dataset(records, targets, lots, embed_values(targets, records.roles, encoder), encoder)
+    return Dataset(records, targets, lots, embed_values(targets, encoder), encoder, collection.pictures)
 
 
-def record_vectors(collection: Collection, backbone: Backbone, encoder: Encoder | None = None) -> np.ndarray:
+def has_pictures(collection: Collection) -> bool:
+    """A folder of pictures of which none matches is a mistake; no folder at all is not."""
+    if not collection.reading.images and not any(collection.pictures):
+        return False
+    collection.require_pictures()
+    return True
+
+
+def record_vectors(collection: Collection, backbone: Backbone | None, encoder: Encoder | None = None) -> np.ndarray:
     """One unit vector a record, from all its pictures; zeros where it has none that can be read."""
+    if not backbone:
+        return np.zeros((len(collection.ids), 1), np.float32)
     pictures = [picture for each in collection.pictures for picture in each]
     embedded = embed_pictures(backbone, pictures, FIT, encoder)
     if not embedded.readable.any():
@@ -94,12 +108,14 @@ def record_vectors(collection: Collection, backbone: Backbone, encoder: Encoder 
     return unit(vectors)
 
 
-def embed_values(targets: list[Target], roles: Mapping[str, Role], backbone: Backbone) -> Meanings:
+def embed_values(targets: list[Target], backbone: Backbone | None) -> Meanings:
+    width = backbone.width if backbone else 1
+    meanings: Mapping[str, np.ndarray] = {each.name: np.zeros((each.own_values, width), np.float32) for each in targets}
     # A text encoder makes nothing of numbers.
-    worded = [target for target in targets if roles[target.name] is not Role.DATE]
-    vectors = unit(embed_texts(backbone, [text for target in worded for text in target.values.spellings]))
-    meanings = {each.name: np.zeros((len(each.values.spellings), backbone.width), np.float32) for each in targets}
-    for target in worded:
-        own, vectors = np.split(vectors, [len(target.values.spellings)])
-        meanings[target.name] = unit(own - own.mean(0))
-    return meanings
+    worded = [target for target in targets if target.own_values and not target.is_date]
+    if backbone and worded:
+        vectors = unit(embed_texts(backbone, [text for each in worded for text in each.own_spellings]))
+        for target in worded:
+            own, vectors = np.split(vectors, [target.own_values])
+            meanings[target.name][:] = unit(own - own.mean(0))
+    return dict(meanings)

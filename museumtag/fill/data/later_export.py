@@ -10,15 +10,17 @@ from scipy import sparse
 from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.errors import MuseumtagError
-from museumtag.fill.data.dataset import Cells, Dataset, embed_values, record_vectors
+from museumtag.fill.data.dataset import Dataset, embed_values, record_vectors
 from museumtag.fill.data.lots import Lots, find_lots, numbered
+from museumtag.fill.data.reading import read_record_words
 from museumtag.fill.data.records import Records, column_tokens
-from museumtag.fill.data.targets import read_target, workable
+from museumtag.fill.data.targets import read_target
 from museumtag.fill.parsenet.encoder import tuned_vectors
 from museumtag.fill.parsenet.ensemble import Ensemble
 from museumtag.fill.stored import FillModel
-from museumtag.fill.study import Choices
+from museumtag.fill.study import Cells, Choices
 from museumtag.models.backbone import Backbone
+from museumtag.terms.statements import Wanted
 
 
 def dataset_with_model(
@@ -41,18 +43,18 @@ def dataset_with_model(
     }
     ids = [*collection.ids, *(stored.ids[record] for record in rest)]
     records = Records(ids, roles, tokens, np.concatenate([pictures, stored.pictures[rest]]), len(catalog))
-    terms = {names[old]: exact.terms(catalog, names[old]) or model.vocabularies[old] for old in wanted}
-    targets = [
-        read_target(
-            names[old],
-            [*cells[names[old]], *(model.answers[old][record] for record in rest)],
-            stored.roles[old],
-            terms[names[old]],
-            exact.separators.get(names[old], model.separators.get(old)),
+    targets, read = [], {name: [*cells[name], *[""] * len(rest)] for name in roles}
+    read |= {names[old]: [*cells[names[old]], *(model.answers[old][each] for each in rest)] for old in wanted}
+    for old in wanted:
+        name = names[old]
+        terms, separator = (
+            exact.terms(catalog, name) or model.vocabularies[old],
+            exact.separators.get(name, model.separators.get(old)),
         )
-        for old in wanted
-    ]
-    targets = workable(targets, {name for name in terms if terms[name]})
+        target = read_target(name, read[name], roles[name], terms, separator)
+        targets.append(
+            read_record_words(target, Wanted(name, read, roles, terms, separator), exact.thesaurus(), list(roles))
+        )
 
     origin = np.concatenate([origin, rest])
     group = [*catalog.column(exact.group_column).cells, *[""] * len(rest)] if exact.group_column else None
@@ -66,7 +68,7 @@ def dataset_with_model(
     if ensemble.pictures is not None:
         own = tuned_vectors(collection, backbone, model.tuned, model.tuned_blocks)
         ensemble = replace(ensemble, pictures=np.concatenate([own, ensemble.pictures[rest]]))
-    return Dataset(records, targets, lots, embed_values(targets, roles, backbone), backbone), ensemble
+    return Dataset(records, targets, lots, embed_values(targets, backbone), backbone, collection.pictures), ensemble
 
 
 def _match_columns(collection: Collection, model: FillModel) -> dict[str, str]:

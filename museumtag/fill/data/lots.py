@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import betaln
 
 from museumtag.fill.data.blocks import split_into_blocks
-from museumtag.fill.data.records import CATALOGUED, Records, identifier_parts
+from museumtag.fill.data.records import Records, identifier_parts
 from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.study import CATALOGUED
 
 _NEAR_DUPLICATE = 0.97  # cosine of centred picture vectors
 _LARGEST_SHARE = 0.5  # a grouping that puts more records than this together leaves nothing to learn from

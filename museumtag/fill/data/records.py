@@ -11,17 +11,17 @@ import numpy as np
 from scipy import sparse
 
 from museumtag.catalog.collection import Collection
-from museumtag.catalog.dates import calendar_periods, parse_period
+from museumtag.catalog.dates import Period, calendar_periods, read_periods
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import is_placeholder, value_key, words
 from museumtag.fill.data.sparse_rows import Rows, from_lists
+from museumtag.fill.study import CATALOGUED
 from museumtag.models.embedding import unit
 
 BUCKETS = 2**22
 _MOST_WORDS = 48
 _PART = re.compile(r"\d+|[^\W\d_]+")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
-CATALOGUED = (Role.DESCRIPTIVE, Role.DATE, Role.ATTRIBUTION)
 
 
 @dataclass(frozen=True)
@@ -87,18 +87,21 @@ def bucket(token: str) -> int:
 
 def column_tokens(cells: Sequence[str], role: Role) -> Rows:
     distinct = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
-    tokens = from_lists([{bucket(token) for token in _cell_tokens(cell, role)} for cell in distinct], BUCKETS)
+    periods = read_periods(distinct) if role is Role.DATE else {}
+    tokens = from_lists(
+        [{bucket(token) for token in _cell_tokens(cell, role, periods.get(cell))} for cell in distinct], BUCKETS
+    )
     return tokens[[distinct[cell] for cell in cells]]
 
 
-def _cell_tokens(cell: str, role: Role) -> list[str]:
+def _cell_tokens(cell: str, role: Role, period: Period | None) -> list[str]:
     if is_placeholder(cell):
         return []
     if role in (Role.IDENTIFIER, Role.PICTURE):
         return list(accumulate(f"/{part}" for part in identifier_parts(cell)[:12]))
     found = list(dict.fromkeys(words(cell)))[:_MOST_WORDS]
     tokens = [f"={value_key(cell)}", *found, *(" ".join(pair) for pair in pairwise(found[:16]))]
-    if role is Role.DATE and (period := parse_period(cell)):
+    if period:
         tokens += [f"@{each.start}-{each.end}" for each in calendar_periods(period)]
         tokens += [f"@{period.start // 100}", f"@{period.end // 100}", f"@@{period.start // 500}"]
     elif role in (Role.TEXT, Role.ATTRIBUTION):  # a year in a title or a maker's life dates the object

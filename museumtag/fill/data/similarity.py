@@ -9,9 +9,10 @@ from torch import Tensor
 
 from museumtag.fill.data.blocks import split_into_blocks
 from museumtag.fill.data.cases import Cases
-from museumtag.fill.data.records import CATALOGUED, Records
+from museumtag.fill.data.records import Records
 from museumtag.fill.data.sparse_rows import Rows, best_of_dense
 from museumtag.fill.data.targets import Target
+from museumtag.fill.study import CATALOGUED
 
 _RIDGE = 0.1
 _ROUNDING = 2e-7  # keeps the kernel of a very wide, repetitive catalogue solvable in float32

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Rows: TypeAlias = sparse.csr_array
 
@@ -24,8 +25,8 @@ def from_pairs(columns: np.ndarray, scores: np.ndarray, width: int) -> Rows:
     return Rows((scores[rows, places].astype(np.float32), (rows, columns[rows, places])), (len(columns), width))
 
 
-def best_of_dense(scores: Tensor, count: int) -> Rows:
-    best, columns = torch.topk(scores.float(), min(count, scores.shape[1]))
+def best_of_dense(scores: "Tensor", count: int) -> Rows:
+    best, columns = scores.float().topk(min(count, scores.shape[1]))
     return from_pairs(columns.cpu().numpy(), best.cpu().numpy(), scores.shape[1])
 
 

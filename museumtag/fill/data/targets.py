@@ -1,23 +1,22 @@
 """The columns to fill, and the values that each can take."""
 
 from collections import Counter
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from museumtag import progress
-from museumtag.catalog.collection import Collection
-from museumtag.catalog.dates import Period, calendar_periods, date_style, parse_period
+from museumtag.catalog.dates import Period, calendar_periods, date_style, read_periods
+from museumtag.catalog.headers import Facet
 from museumtag.catalog.roles import Role
-from museumtag.catalog.values import Term, Values, is_placeholder, read_values, value_key
-from museumtag.errors import MuseumtagError
-from museumtag.fill.data.records import CATALOGUED
-from museumtag.fill.data.sparse_rows import Rows, from_lists
+from museumtag.catalog.values import Term, Values, read_values, value_key
+from museumtag.fill.data.sparse_rows import Rows, from_lists, look_up
+from museumtag.fill.data.statements import Statements
+from museumtag.fill.study import FEWEST_KNOWN
+from museumtag.terms.statements import Reader
 
-FEWEST_KNOWN = 10
-_CENTURY = 100
+CENTURY = 100
 _MOST_OWN_RANGES = 300
 
 
@@ -25,8 +24,13 @@ _MOST_OWN_RANGES = 300
 class Target:
     name: str
     values: Values
-    # For dates, each value's length in years. A cell then holds every period that contains its date.
-    years: list[int] = field(default_factory=list)
+    statements: Statements
+    is_date: bool = False  # a cell then holds every period that contains its date
+    years: list[int] = field(default_factory=list)  # for dates, each value's length
+    new_values: int = 0  # how many of the last values come from the records' words or the museum terms alone
+    facet: Facet | None = None
+    pictured: list[tuple[str, int]] = field(default_factory=list)  # things that a photograph may show, with their value
+    reader: Reader | None = None
 
     @cached_property
     def labels(self) -> Rows:
@@ -41,62 +45,47 @@ class Target:
         return [value_key(spelling) for spelling in self.values.spellings]
 
     @property
+    def own_values(self) -> int:
+        """How many values the column or its vocabulary has. They come first."""
+        return len(self.keys) - self.new_values
+
+    @property
+    def own_spellings(self) -> list[str]:
+        return self.values.spellings[: self.own_values]
+
+    @cached_property
+    def own_labels(self) -> Rows:
+        return self.labels[:, : self.own_values]
+
+    @property
     def holds_several(self) -> bool:
-        return self.labels.nnz > self.known.sum()
+        return self.labels.nnz > self.known.sum() or (self.facet is Facet.SUBJECT and not self.is_learnable)
 
     @property
     def is_learnable(self) -> bool:
         return bool(self.known.sum() >= FEWEST_KNOWN)
 
-
-def trusted_cells(collection: Collection) -> dict[str, list[str]]:
-    """Every column's cells, less our own fills that nobody has reviewed."""
-    cells = {column.name: list(column.cells) for column in collection.catalog.columns}
-    for record, name in collection.machine_filled:
-        cells[name][record] = ""
-    if collection.machine_filled:
-        progress.note(f"{len(collection.machine_filled):,} cells are unreviewed fills, and are not learned from.")
-    return cells
-
-
-def default_columns(collection: Collection, cells: Mapping[str, Sequence[str]]) -> list[str]:
-    """The descriptive, date and attribution columns that have enough known cells, or a drop-down list."""
-    chosen: list[str] = []
-    thin: list[str] = []
-    for column in collection.catalog.columns:
-        if collection.roles[column.name].role in CATALOGUED:
-            known = sum(count for cell, count in Counter(cells[column.name]).items() if not is_placeholder(cell))
-            (chosen if known >= FEWEST_KNOWN or column.choices else thin).append(column.name)
-    if thin:
-        progress.note(f"Left alone, with fewer than {FEWEST_KNOWN} known cells to learn from: {', '.join(thin)}.")
-    return chosen
+    def holds(self, records: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """[record, candidate]: whether the record's cell bears the value out."""
+        held = look_up(self.labels, candidates, records) > 0
+        if self.is_date:  # a stated year is no label, or it would be passed on to other records
+            stated = candidates[:, :, None] == self.statements.value[records, None]
+            held |= (stated & self.statements.agrees[records, None]).any(axis=2)
+        return np.asarray(held)
 
 
 def read_target(name: str, cells: Sequence[str], role: Role, terms: Sequence[Term], separator: str | None) -> Target:
-    return (
-        _dates(name, cells) if role is Role.DATE and not terms else Target(name, read_values(cells, separator, terms))
-    )
-
-
-def workable(targets: list[Target], with_terms: Container[str]) -> list[Target]:
-    """The targets that have something to suggest. A thin column only stops the run if all are thin."""
-    thin = [target for target in targets if not target.is_learnable and target.name not in with_terms]
-    for target in thin:
-        problem = (
-            f"{target.name!r} has {target.known.sum()} known cells, too few to learn from. Fill in at least "
-            f'{FEWEST_KNOWN} by hand, or list its terms in a file and add --vocabulary "{target.name}=FILE".'
-        )
-        if len(thin) == len(targets):
-            raise MuseumtagError(problem)
-        progress.note(f"{problem} Until then nothing is written in it.")
-    return [target for target in targets if target.values.spellings]
+    if role is Role.DATE and not terms:
+        return _dates(name, cells)
+    return Target(name, read_values(cells, separator, terms), Statements.none(len(cells)))
 
 
 def _dates(name: str, cells: Sequence[str]) -> Target:
     """The values are calendar periods and the column's own ranges, but never a single year."""
     plain = read_values(cells, "")
     uses = Counter(values[0] for values in plain.cells if values)
-    parsed = {value: parse_period(plain.spellings[value]) for value, _ in uses.most_common()}
+    periods = read_periods(plain.spellings)
+    parsed = {value: periods[plain.spellings[value]] for value, _ in uses.most_common()}
     own: dict[Period, str] = {}
     for value, period in parsed.items():
         if period and period.years > 1:
@@ -112,12 +101,14 @@ def _dates(name: str, cells: Sequence[str]) -> Target:
     style = date_style(cells)
     spellings = [each if isinstance(each, str) else own.get(each) or style.spell(each) for each in ids]
     dated = [held[values[0]] if values else () for values in plain.cells]
-    years = [_CENTURY if isinstance(each, str) else each.years for each in ids]
-    return Target(name, Values(None, "", spellings, dated, [True] * len(ids), {}), years)
+    years = [CENTURY if isinstance(each, str) else each.years for each in ids]
+    return Target(
+        name, Values(None, "", spellings, dated, [True] * len(ids), {}), Statements.none(len(cells)), True, years
+    )
 
 
 def _periods_around(period: Period, usual: Sequence[Period | None]) -> list[Period]:
     # A range of more than a century only stands for dates that are nearly as vague.
-    widest = max(_CENTURY, 2 * period.years)
+    widest = max(CENTURY, 2 * period.years)
     ranges = [each for each in usual if each and period in each and each.years <= widest]
     return list(dict.fromkeys([period] * (period.years > 1) + calendar_periods(period) + ranges))

@@ -13,8 +13,7 @@ from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import read_values, words
 from museumtag.files import fingerprint
-from museumtag.fill.data.dataset import Cells, Dataset
-from museumtag.fill.data.records import CATALOGUED
+from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.sparse_rows import Rows, from_lists
 from museumtag.fill.data.targets import Target
 from museumtag.fill.parsenet.encoder import (
@@ -27,6 +26,7 @@ from museumtag.fill.parsenet.encoder import (
     weights_of,
 )
 from museumtag.fill.parsenet.network import PAPER_SHAPE, ParseNet
+from museumtag.fill.study import CATALOGUED, Cells
 from museumtag.models.embedding import batched, embed_texts, unit
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
@@ -64,7 +64,7 @@ class _Bench:
 
 
 def zero_shot_scores(dataset: Dataset, target: Target, pictures: np.ndarray) -> np.ndarray:
-    return np.asarray(pictures @ unit(embed_texts(dataset.backbone, target.values.spellings)).T)
+    return np.asarray(pictures @ unit(embed_texts(dataset.require_backbone(), target.own_spellings)).T)
 
 
 def paper_scores(
@@ -87,7 +87,7 @@ def paper_scores(
     bench = _Bench(dataset, schedule, machine, work, 0 if epochs else _EXAMPLES_ON_A_CPU)
     targets = [target for target in dataset.targets if target.name in asked]
     learned = records.pictured & np.any([target.known for target in targets], axis=0)
-    frozen = freeze_pictures(collection, dataset.backbone, learned, _TUNED_BLOCKS, seed)
+    frozen = freeze_pictures(collection, dataset.require_backbone(), learned, _TUNED_BLOCKS, seed)
 
     tuned = [_tune_on_captions(bench, frozen, attributes, "CLIP-FC")]
     tuned += [
@@ -96,7 +96,7 @@ def paper_scores(
         )
         for target in targets
     ]
-    vectors = tuned_vectors(collection, dataset.backbone, tuned, frozen.blocks)
+    vectors = tuned_vectors(collection, dataset.require_backbone(), tuned, frozen.blocks)
     scores = {}
     for place, target in enumerate(targets, 1):
         rows, context = asked[target.name], [each for each in attributes if each.name != target.name]
@@ -119,7 +119,7 @@ def _attributes(dataset: Dataset, cells: Cells) -> list[_Attribute]:
     targets, attributes = {target.name: target for target in dataset.targets}, []
     for name, role in dataset.records.roles.items():
         if name in targets:
-            attributes.append(_Attribute(name, targets[name].values.spellings, targets[name].labels))
+            attributes.append(_Attribute(name, targets[name].own_spellings, targets[name].own_labels))
         elif role in CATALOGUED:
             values = read_values(cells[name])
             attributes.append(_Attribute(name, values.spellings, from_lists(values.cells, len(values.spellings))))
@@ -135,18 +135,18 @@ def _attributes(dataset: Dataset, cells: Cells) -> list[_Attribute]:
 
 def _with_context(dataset: Dataset, target: Target, context: Sequence[_Attribute], records: np.ndarray) -> np.ndarray:
     """[record, value]. Every value is worded anew for every record."""
-    spellings, scores = target.values.spellings, []
+    spellings, scores = target.own_spellings, []
     for some in batched(records.tolist(), max(1, _TEXTS_AT_ONCE // len(spellings))):
         others = [[value for attribute in context for value in attribute.of(record)] for record in some]
         texts = [", ".join([spelling, *values]) for values in others for spelling in spellings]
-        vectors = unit(embed_texts(dataset.backbone, texts)).reshape(len(some), len(spellings), -1)
+        vectors = unit(embed_texts(dataset.require_backbone(), texts)).reshape(len(some), len(spellings), -1)
         scores.append(np.einsum("rvw,rw->rv", vectors, dataset.records.pictures[some]))
     return np.concatenate(scores)
 
 
 def _tune_on_captions(bench: _Bench, frozen: Frozen, attributes: Sequence[_Attribute], label: str) -> Tuned:
     """CLIP's contrastive loss between pictures and captions made of these attributes' values."""
-    backbone, ordered = bench.dataset.backbone, sorted(attributes, key=lambda attribute: attribute.name)
+    backbone, ordered = bench.dataset.require_backbone(), sorted(attributes, key=lambda attribute: attribute.name)
     captions = [
         "; ".join(value for attribute in ordered for value in attribute.of(record)) for record in frozen.records
     ]
@@ -181,11 +181,11 @@ def _parse(
     bench: _Bench, target: Target, context: Sequence[_Attribute], pictures: np.ndarray, asked: np.ndarray, label: str
 ) -> np.ndarray:
     """Train parseNet as published for one attribute, and return its predicted embeddings for the asked records."""
-    backbone, device, context = bench.dataset.backbone, bench.machine.device, context[:_MOST_ATTRIBUTES]
+    backbone, device, context = bench.dataset.require_backbone(), bench.machine.device, context[:_MOST_ATTRIBUTES]
     unknown, mask = embed_texts(backbone, ["unknown", "[MASK]"])
     names = torch.from_numpy(embed_texts(backbone, [*(each.name for each in context), target.name])).to(device)
     meanings = [embed_texts(backbone, each.values) for each in context]
-    answers = embed_texts(backbone, target.values.spellings)
+    answers = embed_texts(backbone, target.own_spellings)
     # The paper's embeddings are not normalised. Ours are, as a record may have several, so they take the texts' length.
     pictures = pictures * np.linalg.norm(answers, axis=1).mean()
     torch.manual_seed(bench.schedule.seed)
@@ -208,7 +208,7 @@ def _parse(
         return (
             1
             - F.cosine_similarity(
-                predicted(records).float(), torch.from_numpy(target.labels[records] @ answers).to(device)
+                predicted(records).float(), torch.from_numpy(target.own_labels[records] @ answers).to(device)
             ).mean()
         )
 

@@ -53,7 +53,7 @@ def plan_layout(records: Records, targets: list[Target]) -> Layout:
     return Layout(
         columns,
         [slots[name] for name in columns],
-        {each.name: each.keys for each in targets},
+        {each.name: each.keys[: each.own_values] for each in targets},
         tokens,
         records.mean_picture,
     )

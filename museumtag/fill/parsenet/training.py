@@ -10,9 +10,9 @@ from torch import Tensor
 
 from museumtag.files import fingerprint
 from museumtag.fill.data.dataset import Dataset
-from museumtag.fill.data.records import CATALOGUED
 from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, bags_of, new_ensemble, on_device
 from museumtag.fill.parsenet.model import CellModel, Layout
+from museumtag.fill.study import CATALOGUED
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
 
@@ -45,7 +45,7 @@ class MaskedCellLoss:
                 logits = member.logits(
                     slot, states[asked, slot], centred[asked], on_device(self.meanings[target.name], member)
                 )
-                truth = on_device(target.labels[record[asked]].toarray(), member)
+                truth = on_device(target.own_labels[record[asked]].toarray(), member)
                 truth /= truth.sum(1, keepdim=True)
                 total = total + F.cross_entropy(logits.float(), truth, reduction="sum", label_smoothing=0.05)
         return total / len(record)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -10,12 +11,14 @@ from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.similarity import Resemblance
 from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.data.statements import Statements
 from museumtag.fill.data.targets import Target
 from museumtag.fill.parsenet.ensemble import Ensemble
 from museumtag.models.machine import Machine
 
 SHORTLIST = 10  # values that are weighed for each case
 CASES_AT_ONCE = 2048
+_ODD_FEW = 0.05
 Features = dict[str, np.ndarray]  # by name: [case, candidate], or [case] where it is the same for every candidate
 
 
@@ -27,8 +30,27 @@ class Task:
     target: Target
     cases: Cases
     alike: Resemblance
+    like: np.ndarray  # [case]: whether it lies where blanks are like the known cells
     ensemble: Ensemble | None
     machine: Machine
+
+    @cached_property
+    def stated(self) -> Statements:
+        """What each case's words say, without the cells that it hides."""
+        return self.target.statements.of(self.cases.record, self.cases.hidden)
+
+    @cached_property
+    def untried_cases(self) -> np.ndarray:
+        """The blanks that no trial is like, unless they are only the odd few that any column has."""
+        blanks = ~self.cases.is_trial
+        unlike = np.flatnonzero(blanks & ~self.like)
+        return unlike if len(unlike) > _ODD_FEW * blanks.sum() else unlike[:0]
+
+    def among_cases(self, scores: Rows, some: np.ndarray) -> Rows:
+        """[case, value], from the scores of `some` cases."""
+        return (
+            Rows((np.ones(len(some), np.float32), (some, np.arange(len(some)))), (len(self.cases), len(some))) @ scores
+        )
 
 
 class Source(ABC):

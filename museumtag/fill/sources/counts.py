@@ -32,7 +32,7 @@ class Frequency(Source):
     def candidates(self) -> Rows:
         target, count = self.task.target, len(self.task.cases)
         uses = target.labels.sum(axis=0)
-        usual = np.lexsort((-uses, ~np.array(target.values.allowed)))[:2]
+        usual = np.lexsort((-uses, ~np.array(target.values.allowed)))[: min(2, target.own_values)]
         return from_pairs(np.tile(usual, (count, 1)), np.full((count, len(usual)), _LAST_RESORT), len(uses))
 
     def features(self, candidates: np.ndarray) -> Features:

@@ -1,16 +1,20 @@
 """A shortlist of values for each case, with what every source has to say about each."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from museumtag.fill.data.sparse_rows import Rows, best_columns, look_up
+from museumtag.fill.data.sparse_rows import Rows, best_columns
 from museumtag.fill.sources.base import SHORTLIST, Source, Task
 from museumtag.fill.sources.counts import Frequency, Siblings
 from museumtag.fill.sources.lookalikes import NearestRecords, RidgeRegression
 from museumtag.fill.sources.neighbours import IdentifierNeighbours, RowNeighbours
 from museumtag.fill.sources.parsenet import Network
+from museumtag.fill.sources.pictured import PicturedSubjects, PicturedThings
 from museumtag.fill.sources.situation import Situation
+from museumtag.fill.sources.statements import OwnWords
+from museumtag.fill.sources.weak_labels import WeakLabels
 from museumtag.fill.sources.wording import Wording
 from museumtag.fill.sources.zero_shot import ZeroShot
 
@@ -25,6 +29,10 @@ SOURCES: tuple[type[Source], ...] = (
     Situation,
     RowNeighbours,
     IdentifierNeighbours,
+    OwnWords,
+    WeakLabels,
+    PicturedThings,
+    PicturedSubjects,
 )
 
 
@@ -45,12 +53,11 @@ def gather_evidence(task: Task) -> Evidence:
     candidates = best_columns(total, SHORTLIST)
 
     named = {name: each for source in sources for name, each in source.features(candidates).items()}
-    names = sorted(named, key=lambda name: -named[name].ndim)
+    names = list(named)
     features = np.empty((*candidates.shape, len(names)), np.float16)
     for place, name in enumerate(names):
         features[:, :, place] = named[name].reshape(len(candidates), -1)
     priors = {name: weight for source in sources for name, weight in source.priors.items()}
-    untried = sum(source.untried(candidates) for source in sources)
-    untried /= untried.sum(axis=1, keepdims=True) + 1
-    truth = look_up(target.labels, candidates, task.cases.record) > 0
+    untried = 1 - math.prod(1 - source.untried(candidates) for source in sources)
+    truth = target.holds(task.cases.record, candidates)
     return Evidence(candidates, features, {name: priors.get(name, 0) for name in names}, truth, untried)

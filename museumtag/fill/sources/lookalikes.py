@@ -21,9 +21,6 @@ class RidgeRegression(Source):
         ridge = look_up(self.task.alike.scores, candidates)
         return {"ridge": ridge, "log ridge": np.log(ridge.clip(0) + _RIDGE_FLOOR) / 2, "doubt": self.task.alike.doubt}
 
-    def untried(self, candidates: np.ndarray) -> np.ndarray:
-        return look_up(self.task.alike.scores, candidates).clip(0)
-
 
 class NearestRecords(Source):
     def __init__(self, task: Task) -> None:

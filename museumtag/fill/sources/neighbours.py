@@ -6,12 +6,14 @@ import numpy as np
 
 from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.lots import identifier_order
-from museumtag.fill.data.sparse_rows import Rows, from_pairs, look_up
+from museumtag.fill.data.sparse_rows import Rows, best_columns, from_pairs, look_up
 from museumtag.fill.data.targets import Target
 from museumtag.fill.sources.base import Features, Source, Task
 
 _EACH_SIDE = 5
 _REACH = 100  # rows
+_CLEAR = 0.4  # a ridge score that is usually right
+_LEAST_FIT = 0.75  # of the trials' agreement
 _AROUND_VOTE, _NEXT_VOTE = 0.3, 0.1
 
 
@@ -28,7 +30,7 @@ class RowNeighbours(Source):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self.found = find_neighbours(self.order(), task.target, task.dataset.lots.of, task.cases)
+        self.found = find_neighbours(self.order(), task)
 
     def order(self) -> np.ndarray:
         return np.arange(self.task.dataset.records.placed)
@@ -58,8 +60,9 @@ class IdentifierNeighbours(RowNeighbours):
         return identifier_order(self.task.dataset.records)
 
 
-def find_neighbours(order: np.ndarray, target: Target, lots: np.ndarray, cases: Cases) -> Neighbours:
+def find_neighbours(order: np.ndarray, task: Task) -> Neighbours:
     """Neighbours along `order`, a list of records. A trial is as far from its neighbours as the blank it imitates."""
+    target, lots, cases = task.target, task.dataset.lots.of, task.cases
     position = np.full(len(lots), -1)
     position[order] = np.arange(len(order))
     marks = np.flatnonzero(target.known[order])
@@ -69,7 +72,11 @@ def find_neighbours(order: np.ndarray, target: Target, lots: np.ndarray, cases: 
     inside = (at > marks.min(initial=len(order))) & (at < marks.max(initial=-1))
     usable = inside & inside[cases.model]
     found = _collect(sides, usable, target)
-    return found if _is_fair(found, cases) else _collect(sides, np.zeros_like(usable), target)
+    return (
+        found
+        if _is_fair(found, cases) and _fits_blanks(found, task)
+        else _collect(sides, np.zeros_like(usable), target)
+    )
 
 
 def _side(
@@ -121,3 +128,19 @@ def _is_fair(found: Neighbours, cases: Cases) -> bool:
     agree = (found.above * found.below).sum(axis=1) > 0
     blanks, trials = agree[flanked & ~cases.is_trial], agree[flanked & cases.is_trial]
     return not len(blanks) or not len(trials) or bool(blanks.mean() >= 0.5 * trials.mean())
+
+
+def _fits_blanks(found: Neighbours, task: Task) -> bool:
+    """False when the order holds for the known rows alone.
+
+    Where the look-alikes are clear about a record, its neighbours then agree with them for trials and not for blanks.
+    """
+    best = best_columns(task.alike.scores, 1)
+    clear = (look_up(task.alike.scores, best)[:, 0] >= _CLEAR) & found.closeness.any(axis=1) & task.like
+    agree = look_up(found.above + found.below, best)[:, 0] > 0
+    blanks, trials = agree[clear & ~task.cases.is_trial], agree[clear & task.cases.is_trial]
+    if not len(blanks) or not len(trials):
+        return True
+    return bool(
+        blanks.mean() >= min(_LEAST_FIT * trials.mean(), trials.mean() - 2 * trials.std() / np.sqrt(len(blanks)))
+    )

@@ -10,7 +10,7 @@ from museumtag.fill.data.targets import Target
 from museumtag.fill.sources.base import CASES_AT_ONCE, Features, Source, Task
 
 _LEAST_SHARE = 0.25  # of a value's words
-_VOTE = 0.3
+_VOTE, _TRUST = 0.3, 0.3
 
 
 class Wording(Source):
@@ -37,12 +37,13 @@ class Wording(Source):
         return {"wording": look_up(self.shares, candidates)}
 
     def untried(self, candidates: np.ndarray) -> np.ndarray:
-        return look_up(self.shares, candidates) ** 2
+        return _TRUST * look_up(self.shares, candidates).clip(0, 1) ** 2
 
 
 def value_words(target: Target) -> Rows:
     """[value, bucket]: the words of each value, weighted to sum to 1, rare ones most. Dates count as words too."""
-    spelled = from_lists([{bucket(word) for word in words(text)} for text in target.values.spellings], BUCKETS)
+    own = target.own_spellings
+    spelled = from_lists([{bucket(word) for word in words(text)} for text in own] + [()] * target.new_values, BUCKETS)
     _, word, counts = np.unique(spelled.indices, return_inverse=True, return_counts=True)
-    spelled.data = np.log1p(spelled.shape[0] / counts[word]).astype(np.float32)
+    spelled.data = np.log1p(len(own) / counts[word]).astype(np.float32)
     return Rows(spelled / np.maximum(spelled.sum(axis=1), 1e-9)[:, None])
