@@ -30,8 +30,7 @@ def command(run_dir: Path, **given: Any) -> None:
     applied = result.applied
     show_table(("", "Values"), tally(applied).items())
     for conflict in applied.conflicts[:_MOST_NAMED]:
-        where = ", ".join(filter(None, (conflict.id or (conflict.row and f"row {conflict.row}"), conflict.field)))
-        say(f"Left out{f' ({where})' if where else ''}: {conflict.reason}")
+        say(conflict.sentence())
     for name, purpose in result.files.items():
         say(f"{Path(result.folder or '', name)}: {purpose}")
     if not applied.chosen and applied.session.counts()["unreviewed"]:

@@ -18,7 +18,7 @@ class Applied:
         self.chosen: list[Decision] = []  # every value, tag or box that is to go out
         self.rejected: list[Decision] = []
         self.changes: list[Change] = []  # what that comes to in the catalogue
-        self.conflicts: list[Conflict] = session.ledger.typed.left_out()
+        self.conflicts: list[Conflict] = session.ledger.left_out()
         self.present = 0  # how many are in the catalogue already
         if scrambled := session.ledger.typed.scrambled():
             raise MuseumtagError(
@@ -105,12 +105,7 @@ class Applied:
                     )
                 continue
             self.rejected += verdict.rejections
-            if dispute := verdict.dispute:
-                items = [self.session.items[at] for at in self.session.positions.get(subject, ())]
-                row = run.catalog.rows[items[0].record] if items and items[0].record is not None else 0
-                reason = f"{dispute.value[:1].upper()}{dispute.value[1:]}. Settle it there or in `museumtag review`."
-                self.conflicts.append(Conflict(subject.id, row, subject.column, "", "", reason))
-            elif verdict.chosen:
+            if verdict.chosen:
                 (self.chosen if verdict.chosen.chooses else self.rejected).append(verdict.chosen)
 
     def _add_unreviewed(self, include_unreviewed: bool) -> None:

@@ -82,3 +82,8 @@ class Conflict(NamedTuple):
     new: str
     now: str  # what the cell holds
     reason: str
+
+    def sentence(self) -> str:
+        row = self.id or (f"row {self.row}" if self.row else "")
+        where = ", ".join(filter(None, (row, self.field, self.new and f"“{self.new}”")))
+        return f"Left out{f' ({where})' if where else ''}: {self.reason}"

@@ -7,6 +7,7 @@ from datetime import datetime
 from museumtag import progress
 from museumtag.catalog.decisions import Decision, DecisionLog, Subject
 from museumtag.catalog.verdicts import Verdict, weigh
+from museumtag.review.items import Conflict
 from museumtag.review.kinds.base import ReviewKind
 from museumtag.review.typed.files import TypedFiles
 
@@ -38,6 +39,15 @@ class Ledger:
 
     def verdicts(self) -> Iterator[tuple[Subject, Verdict]]:
         return ((subject, self.verdict(subject)) for subject in self.subjects())
+
+    def left_out(self) -> list[Conflict]:
+        """What was typed but cannot be used, and each dispute."""
+        conflicts = self.typed.left_out()
+        for subject, verdict in self.verdicts():
+            if (dispute := verdict.dispute) and not self.kind.is_hidden(subject):
+                reason = f"{dispute.value[:1].upper()}{dispute.value[1:]}. Settle it there or in `museumtag review`."
+                conflicts.append(Conflict(subject.id, dispute.row, subject.column, "", "", reason))
+        return conflicts
 
     def store_typed(self) -> None:
         """Make lasting what was typed into files, before a rerun replaces them."""

@@ -50,7 +50,8 @@ def written(session: ReviewSession) -> Counter[str]:
 
 def batches(session: ReviewSession, singles: bool, below: int | None) -> dict[str, Any]:
     """The newest batches before `below`. Without `singles`, only those of several decisions."""
-    actions, listed = session.log.actions, []
+    actions = session.log.actions
+    listed: list[dict[str, Any]] = []
     for number in reversed(range(len(actions))[:below]):
         shown = [last for last, _ in actions[number].steps if not session.kind.is_hidden(last.subject)]
         if actions[number].is_undoing or len(shown) < (1 if singles else 2):

@@ -26,6 +26,7 @@ _MOST_TERMS = 20_000
 class PageRoutes:
     def __init__(self, reviewed: ReviewedRun, fill_again: FillAgain | None = None) -> None:
         self.reviewed, self._fill_again = reviewed, fill_again
+        self._bought: Answer | None = None  # what the last taking in of answers changed
         self._open()
 
     def refresh(self) -> None:
@@ -108,7 +109,7 @@ class PageRoutes:
     def _open(self) -> None:
         self.session = self.reviewed.open()
         self.edition = edition(self.reviewed.folder)
-        self._bought: Answer | None = None  # what the last taking in of answers changed
+        self._bought = None
         self.pictures = OfferedPictures(self.reviewed.folder, self.edition)
         self._cards, self._selector = Cards(self.session, self.pictures), Selector(self.session)
 

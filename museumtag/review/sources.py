@@ -32,7 +32,7 @@ class RunSources:
         self.date: str = facts.get("date", "")
         self._keys, self._witnesses = read_row_keys(folder)
         self.is_known = True  # False where nothing shows that the catalogue is the run's, or an export of it
-        self.as_saved = collection and collection.catalog  # differs from `catalog` after `unfill`
+        self.as_saved = collection.catalog if collection else None  # differs from `catalog` after `unfill`
 
     @property
     def catalog(self) -> Catalog:

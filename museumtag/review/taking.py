@@ -95,17 +95,11 @@ def take_tag_decisions(
 def _taken(ledger: Ledger) -> Ledger:
     """Store what was typed, and say what could not be used."""
     unused = [f"{sentence} What was typed in it is not used." for sentence in ledger.typed.scrambled()]
-    for conflict in ledger.typed.left_out():
-        where = ", ".join(filter(None, (conflict.id, conflict.field, conflict.new and f"“{conflict.new}”")))
-        unused.append(f"Not used{f' ({where})' if where else ''}: {conflict.reason}")
+    unused += [conflict.sentence() for conflict in ledger.left_out()]
     if is_main_process():
         ledger.store_typed()
-    for subject, verdict in ledger.verdicts():
-        if (dispute := verdict.dispute) and not ledger.kind.is_hidden(subject):
-            where = ", ".join(filter(None, (subject.id or f"row {dispute.row}", subject.column)))
-            unused.append(f"Not used ({where}): {dispute.value}. Settle it in `museumtag review`.")
     for sentence in unused[:_MOST_NAMED]:
         progress.note(sentence)
     if len(unused) > _MOST_NAMED:
-        progress.note(f"{len(unused) - _MOST_NAMED:,} more entries like these are not used.")
+        progress.note(f"{len(unused) - _MOST_NAMED:,} more entries like these are left out.")
     return ledger

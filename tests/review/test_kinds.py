@@ -138,6 +138,10 @@ def test_a_keyword_cell_edited_in_excel_decides_each_term(museum):
     assert take_tag_decisions(museum.run) == {"p1.png": {"horse": False, "river": True, "cart": True}}
     museum.apply()
     assert museum.imported() == {"A.1": "tree; river; cart"}
+    workbook.worksheets[0]["D2"] = "river"
+    workbook.save(museum.run / "catalog.tagged.xlsx")
+    museum.apply()
+    assert "removes “tree”" in museum.listed("conflicts.csv")[0]["reason"]
 
 
 def test_released_decisions_on_several_tags_become_one_a_term(museum):

@@ -76,8 +76,8 @@ class BoxReview(PictureReview):
             raise MuseumtagError("Draw the box first.")
         offer = self.offer(beside)
         drawn = Box(value, *_pixels(box, offer.size))
-        own = {"state": "edited", "seen": "", "value": value, "box": _place(drawn), "confidence": None}
-        return replace(offer, column=value, part=_subject(offer.id, drawn).part, **own)  # type: ignore[arg-type]
+        added = replace(offer, column=value, part=_subject(offer.id, drawn).part, box=_place(drawn))
+        return replace(added, state="edited", seen="", value=value, confidence=None)
 
     def standing(self, item: Item, verdict: Verdict) -> Standing:
         standing = super().standing(item, verdict)
@@ -113,7 +113,7 @@ class BoxReview(PictureReview):
         accepted = self._by_picture(each for each in applied.chosen if each.chooses)
         write_coco(out.output(COCO_FILE), ((name, self._present_size(name), boxes) for name, boxes in accepted.items()))
         write_box_lines(out.output(REJECTED), map(self._present, applied.rejected))
-        canvases = defaultdict(dict)
+        canvases = defaultdict[str, dict[str, None]](dict)
         for line in self._lines:
             canvases[line.image][line.canvas] = None
         on_canvases = any(line.canvas for line in self._lines)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, cast
 
 from museumtag.adapt.cells import GivenTag, joint_state, least_confidence, tag_cells
 from museumtag.adapt.listing import FILE, JOINER, TagLine, read_tags
-from museumtag.adapt.xmp import write_sidecars
+from museumtag.adapt.xmp import Naming, write_sidecars
 from museumtag.catalog.changes import State
-from museumtag.catalog.decisions import Decision, Subject
-from museumtag.catalog.values import value_key
+from museumtag.catalog.decisions import Decision, Outcome, Subject
+from museumtag.catalog.values import is_placeholder, value_key
 from museumtag.catalog.values.lists import split
 from museumtag.files import write_listing
 from museumtag.review.items import OWN, Conflict, Evidence, Fractions, Item, Offer, Stage
@@ -95,65 +95,58 @@ class TagReview(PictureReview):
     def from_cell(self, record: int | None, decision: Decision) -> Iterator[Decision]:
         """A cell stands for those of its row's pictures whose tags it holds."""
         items = self._on_row.get(record, []) if record is not None else []
-        if not items:
-            return
 
-        def on(item: Item, **what: str) -> Decision:
-            known = {name: getattr(decision, name) for name in ("reviewer", "date", "saved", "run")}
-            offer = self.witnessed(self.offer(item), item)
-            return replace(offer, **known | {"state": decision.state, "value": decision.value} | what)
+        def on(item: Item, part: str, state: Outcome, seen: str, value: str = "") -> Decision:
+            confidence = None if state == "edited" else item.confidence
+            moved = replace(decision, id=item.image, mark="", column="", old="", source=self.source, sheet=self.sheet)
+            return self.witnessed(
+                replace(moved, part=part, state=state, seen=seen, value=value, confidence=confidence), item
+            )
 
         if not self.multi:
             held = [item for item in items if item.confident and item.value == decision.seen]
-            confidence = {"confidence": None} if decision.state == "edited" else {}
-            yield from (replace(on(item, seen=decision.seen), **confidence) for item in held or items[:1])
+            yield from (on(item, "", decision.state, decision.seen, decision.value) for item in held or items[:1])
             return
         before, written, after = (self._listed(text) for text in (decision.old, decision.seen, decision.value))
         for item in items:
-            if (key := value_key(item.value)) in written and key not in before and item.confident:
-                if decision.state == "unclear":
-                    yield on(item)
-                else:
-                    yield (
-                        on(item, state="accepted", value=item.value)
-                        if key in after
-                        else on(item, state="rejected", value="")
-                    )
-        for key, term in after.items() if decision.chooses else ():
-            if key not in written and key not in before:
-                yield replace(on(items[0], part=term, state="edited", seen="", value=term), confidence=None)
+            term, key = item.value, value_key(item.value)
+            if not item.confident or key not in written or key in before:
+                continue
+            if decision.state == "unclear":
+                yield on(item, term, "unclear", term, decision.value)
+            else:
+                yield on(item, term, "accepted", term, term) if key in after else on(item, term, "rejected", term)
+        for key, term in (before | after).items() if items and decision.chooses else ():
+            if key not in after and not is_placeholder(term):
+                yield on(items[0], term, "unclear", term, f"removes “{term}”, which only the catalogue itself can lose")
+            elif key not in written and key not in before:
+                yield on(items[0], term, "edited", "", term)
 
     def apply(self, applied: "Applied") -> None:
         if (collection := self.run.collection) is None:
             return
         latest = {self.run.owners.get(each.id): each for each in sorted(applied.chosen, key=lambda each: each.date)}
         for cell in tag_cells(collection, self.column, _by_picture(applied.chosen), self.multi):
-            record, state = cell.record, joint_state(cell.tags)
+            record, state, confidence = cell.record, joint_state(cell.tags), least_confidence(cell.tags)
             if not cell.dispute:
-                what = {"column": cell.column, "state": state, "value": cell.value, "old": cell.old}
                 source = latest.get(record, applied.chosen[0])
-                applied.put(
-                    record, replace(source, confidence=least_confidence(cell.tags), **what), may_add_column=True
-                )  # type: ignore[arg-type]
+                whole = replace(source, column=cell.column, state=state, value=cell.value, old=cell.old)
+                applied.put(record, replace(whole, confidence=confidence), may_add_column=True)
             elif any(tag.state != "unreviewed" for tag in cell.tags):
-                row, rivals = collection.catalog.rows[record], JOINER.join(tag.term for tag in cell.tags)
-                applied.conflicts.append(
-                    Conflict(collection.ids[record], row, cell.column, rivals, cell.old, cell.dispute)
-                )
+                where = collection.ids[record], collection.catalog.rows[record], cell.column
+                rivals = JOINER.join(tag.term for tag in cell.tags)
+                applied.conflicts.append(Conflict(*where, rivals, cell.old, cell.dispute))
 
     def export(self, out: Run, applied: "Applied") -> dict[str, str]:
         given, latest = _by_picture(applied.chosen), {each.id: each for each in applied.chosen}
-        lines = [
-            (name, JOINER.join(dict.fromkeys(tag.term for tag in tags)), least_confidence(tags), joint_state(tags))
-            for name, tags in sorted(given.items())
-        ]
-        header = ("image", "label", "confidence", "state", "model", "date")
-        write_listing(
-            out.output(FILE), header, ((*line, latest[line[0]].model, latest[line[0]].date[:10]) for line in lines)
-        )
+        lines = []
+        for name, tags in sorted(given.items()):
+            label, last = JOINER.join(dict.fromkeys(tag.term for tag in tags)), latest[name]
+            lines.append((name, label, least_confidence(tags), joint_state(tags), last.model, last.date[:10]))
+        write_listing(out.output(FILE), ("image", "label", "confidence", "state", "model", "date"), lines)
         files = {FILE: "one line a picture"}
         tagged = {self.run.pictures[name]: tags for name, tags in given.items()}
-        naming = self.run.options.get("xmp_names") or "full"
+        naming: Naming = self.run.options.get("xmp_names") or "full"
         if self.run.options.get("xmp") and write_sidecars(out.output, tagged, self.run.model, naming):
             files["xmp"] = "the tags as XMP sidecars"
         return files
@@ -166,13 +159,14 @@ class TagReview(PictureReview):
             for term in dict.fromkeys((*self._split.get(stored.id, ()), *seen, *kept)):
                 one = replace(stored, part=term, seen=term, value="")
                 if stored.chooses and term in kept:
-                    yield replace(
-                        one, state="accepted" if term in seen else "edited", seen=term * (term in seen), value=term
+                    yield (
+                        replace(one, state="accepted", value=term)
+                        if term in seen
+                        else replace(one, seen="", value=term)
                     )
                 else:
-                    yield replace(
-                        one, state="rejected" if term in seen and stored.state != "unreviewed" else "unreviewed"
-                    )
+                    is_refused = term in seen and stored.state != "unreviewed"
+                    yield replace(one, state="rejected" if is_refused else "unreviewed")
             self._split[stored.id] = [*seen, *kept] if stored.chooses else ()
 
     def _read_terms(self, column: str) -> ColumnTerms:
