@@ -2,7 +2,8 @@
 
 python benchmarks/catalog_io.py [--rows 200000] [--columns 30]
 
-The catalogue is made up. Every row has a blank that is filled, so every row of the copy is rewritten.
+The catalogue is made up. Every row has a blank that is filled, so every row of the copy is rewritten. Removing the
+picture folders afterwards can take minutes on a slow disk.
 """
 
 import argparse
