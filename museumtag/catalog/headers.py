@@ -111,7 +111,7 @@ def _pieces(word: str) -> tuple[str, ...]:
     known = _known_words()
     if word in known or len(word) > _LONGEST_COMPOUND:
         return (word,)
-    ways = [(word,)]
+    ways: list[tuple[str, ...]] = [(word,)]
     for front, back in ((word[:cut], word[cut:]) for cut in range(1, len(word))):
         if front in known and back in known and len(max(front, back, key=len).encode()) >= 3:
             return front, back
