@@ -17,6 +17,7 @@ from museumtag.ground.listing import LISTING, write_box_lines
 from museumtag.review.server import create_app
 from museumtag.review.taking import take_decisions
 from museumtag.runs import open_run
+from tests.review.browser import browser, chrome, page, real_fill  # noqa: F401
 
 HEADER = ["Accession number", "Title", "Material", "Subject", "Access", "Image"]
 # Object number -> the suggestion for its blank Material, and how confident it is.

@@ -7,7 +7,7 @@ import { allSaved } from "./saving.js";
 import { show, travel } from "./screen.js";
 import { ask, run } from "./server.js";
 import { say, showProgress } from "./status.js";
-import { applyCommand, button, counted, plural, sum, toReview, track } from "./widgets.js";
+import { applyCommand, button, byId, counted, plural, sum, toReview, track } from "./widgets.js";
 
 const MOST_COLUMNS = 3;
 
@@ -15,6 +15,8 @@ export async function openOverview() {
   const overview = await ask("overview");
   showProgress(overview.progress);
   show(() => overviewView(overview));
+  // Enter then starts on what matters most.
+  if (document.activeElement === byId("view")) byId("view").querySelector(".primary")?.focus({ preventScroll: true });
 }
 
 export const takeInAnswers = deliberate(() => travel(async () => {
