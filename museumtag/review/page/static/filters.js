@@ -10,7 +10,7 @@ const fields = form.elements;
 const searchBox = byId("search").elements.words;
 const toggle = byId("show-filters");
 
-let unfolded = matchMedia("(min-width: 901px) and (min-height: 600px)").matches;
+let unfolded = matchMedia("(min-width: 901px) and (min-height: 720px)").matches;
 
 export function showFilters() {
   for (const [name, listed] of Object.entries(list.choices)) {

@@ -26,7 +26,7 @@ export async function openGrid() {
   const page = { start, items: tiles, pictures: tiles.map(preview) };
   place.key = tiles[list.at - start].key;
   show(() => gridView(page));
-  byId("tiles").children[list.at - start].scrollIntoView({ block: "nearest" });
+  if (list.at > start) byId("tiles").children[list.at - start].scrollIntoView({ block: "nearest" });
   remember();
 }
 
@@ -99,11 +99,11 @@ function gridView(page) {
       button("accept", [`${verb(ticked, "accepted") || "Accept"} ${ticked.length}`, accept && refused.length > 0 && `, reject ${refused.length}`], accept, { key: "Enter", style: "primary" }),
       button("reject", `${verb(unticked, "rejected") || "Reject"} ${unticked.length} unticked`, keys.x, { key: "X" }),
       button("tick", unticked.length ? "Tick all" : "Tick none", keys.t, { key: "T" })),
+    el("p.hint.small.soft", "Leave ticked only those that are right. Click a name to look closely, or to correct it."),
     el("div.pager",
       `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`,
       button("previous", "Previous", keys.p, { key: "P" }),
-      button("next", "Next", keys.n, { key: "N", style: keys.t ? "" : "primary" })),
-    el("p.hint.small.soft", "Leave ticked only those that are right. Click a name to look closely, or to correct it."));
+      button("next", "Next", keys.n, { key: "N", style: keys.t ? "" : "primary" })));
   const onClick = at => ({ target }) => {
     if (isEcho()) return;
     if (isTickable(items[at]) && !target.matches(".name")) toggle(at);

@@ -13,7 +13,8 @@ const MOST_COLUMNS = 3;
 
 export async function openOverview() {
   const overview = await ask("overview");
-  showProgress(overview.progress);
+  // The sum of everything that could be looked at is no task for a day, so only what she has done is counted.
+  showProgress(overview.progress, { left: false });
   show(() => overviewView(overview));
   // Enter then starts on what matters most.
   if (document.activeElement === byId("view")) byId("view").querySelector(".primary")?.focus({ preventScroll: true });
@@ -76,7 +77,7 @@ function columnRow(stage, view, { column, counts, values, more }) {
     button(`${stage} ${column} ${value}`, [el("span", { dir: "auto" }, value), " ", el("span.soft", number(left))], open("grid", { stage, column, value }, left), { style: "chip" });
   return el("div.column",
     el("div", column && button(`${stage} ${column}`, heading(column), whole, { style: "link" }), progress(counts)),
-    el("div.chips", values.map(chip), more > 0 && button(`${stage} ${column} more`, `${number(more)} more`, open("grid", { stage, column }, true), { style: "link" })));
+    view === "grid" && el("div.chips", values.map(chip), more > 0 && button(`${stage} ${column} more`, `${number(more)} more`, open("grid", { stage, column }, true), { style: "link" })));
 }
 
 function effectOf({ answers, columns }) {

@@ -20,8 +20,8 @@ export function reportFailure(text, goBack) {
   byId("failures").append(line);
 }
 
-export function showProgress({ name, counts }) {
-  fill(byId("progress"), track(counts), el("p.small.soft", name && [el("b", { dir: "auto" }, name), ": "], counted(counts)));
+export function showProgress({ name, counts }, { left = true } = {}) {
+  fill(byId("progress"), track(counts), el("p.small.soft", name && [el("b", { dir: "auto" }, name), ": "], counted(counts, left)));
 }
 
 let waiting = 0;

@@ -3,7 +3,7 @@
 import { draft, editor } from "./editor.js";
 import { button, isChosen, standing, stateBadge, valueOf } from "./widgets.js";
 
-const KEYS = { accepted: "a", edited: "e", none: "d", rejected: "r", skipped: "s" };
+const KEYS = { accepted: "a", edited: "e", rejected: "r", none: "d", skipped: "s" };
 
 /** The cell as it will be. What is struck through is what will not be in it. */
 function outcome(item) {
@@ -16,7 +16,7 @@ function outcome(item) {
 
 function badgeOf(item) {
   if (item.saving || item.standing[0] !== "unreviewed") return stateBadge(item);
-  if (item.question) return badge("question", "doubt");
+  if (item.question) return badge("Question", "doubt");
   return item.status !== item.heading && badge(item.status, item.confident ? "good" : "");
 }
 

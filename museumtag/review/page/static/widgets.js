@@ -35,8 +35,9 @@ export function track(counts) {
   return el("div.track", states.map(state => el(`i.${TONES[state]}`, { style: `width: ${(100 * counts[state]) / sum(counts)}%` })));
 }
 
-export function counted(counts) {
+export function counted(counts, left = true) {
   const decided = Object.keys(TONES).filter(state => counts[state]).map(state => `${number(counts[state])} ${DATA.states[state]}`);
+  if (!left) return decided.join(" · ") || "Nothing decided yet";
   return [...decided, `${number(counts.unreviewed ?? 0)} to review`].join(" · ");
 }
 
