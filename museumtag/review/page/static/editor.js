@@ -20,7 +20,7 @@ const remark = el("p.remark.small", { role: "status" });
 const completions = el("div.choices", { id: "completions", role: "listbox", "aria-label": "Completions" });
 export const editor = el("div.editor", label, typed,
   el("div.actions", button("save", "Save", save, { key: "Enter", style: "primary" }), button("cancel", "Cancel", close, { key: "Esc" })),
-  remark, completions, help);
+  help, remark, completions);
 
 export function openEditor(opened, focused = "typed") {
   draft = opened;

@@ -99,7 +99,7 @@ function gridView(page) {
       button("accept", [`${verb(ticked, "accepted") || "Accept"} ${ticked.length}`, accept && refused.length > 0 && `, reject ${refused.length}`], accept, { key: "Enter", style: "primary" }),
       button("reject", `${verb(unticked, "rejected") || "Reject"} ${unticked.length} unticked`, keys.x, { key: "X" }),
       button("tick", unticked.length ? "Tick all" : "Tick none", keys.t, { key: "T" })),
-    el("p.hint.small.soft", "Leave ticked only those that are right. Click a name to look closely, or to correct it."),
+    el("p.hint.small.soft", "Keep ticked only what is right. Click a name to open it."),
     el("div.pager",
       `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`,
       button("previous", "Previous", keys.p, { key: "P" }),

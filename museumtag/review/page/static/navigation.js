@@ -35,6 +35,7 @@ export function visit(where) {
   travel(async () => {
     const [from, to] = [here(), where()];
     if (!to) return;
+    say("");
     await go(to);
     history.replaceState(from, "");
     history.pushState(here(), "");

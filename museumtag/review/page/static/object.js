@@ -144,6 +144,6 @@ function panel(item, others, keys, turnTo) {
         arrow("Next", "→", keys.ArrowRight))),
     card.title && el("h3", { dir: "auto", title: card.title }, card.title),
     suggestion(item, others, keys),
-    rows.length > 1 && el("div.blanks", el("h4", item.column ? "Everything for this object" : "Everything on this picture"), rows),
+    rows.length > 1 && el("div.blanks", el("h4", "Everything for this object"), rows),
     DATA.words.add && el("p", button("add", DATA.words.add, keys.b, { key: "B" })));
 }

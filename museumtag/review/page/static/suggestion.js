@@ -34,7 +34,7 @@ export function suggestion(item, others, keys) {
   const isTheRuns = valueOf(item) === item.value && state !== "none";
   return el("div.suggestion",
     el("div.spread",
-      el("span.field", heading(item.column || DATA.words.value)),
+      el("span.field", heading(item.column || (item.heading ? "Picture" : DATA.words.value))),
       badgeOf(item)),
     !draft?.adding && el("h2", { dir: "auto" }, outcome(item)),
     draft ? editor : [
