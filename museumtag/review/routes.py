@@ -1,6 +1,7 @@
 """What the review page can ask for. Each method of `PageRoutes` answers one request with JSON."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from museumtag.catalog.decisions import Outcome
@@ -98,7 +99,8 @@ class PageRoutes:
         if self._fill_again is None or not self.session.counts("questions"):
             raise MuseumtagError("This run has no questions.")
         answers, before = overview.answers(self.session), overview.written(self.session)
-        self._fill_again(self.reviewed)
+        # A filled copy that stands in for the catalogue is about to be replaced, and is nothing to learn from.
+        self._fill_again(replace(self.reviewed, catalog=None) if self.session.run.is_copy else self.reviewed)
         self._open()
         after = overview.written(self.session)
         changed = [name for name in dict.fromkeys((*after, *before)) if before[name] != after[name]]
