@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from museumtag.catalog.vocabulary import Term, read_vocabulary
 from museumtag.errors import MuseumtagError
 from museumtag.models.backbone import Backbone
 from museumtag.models.embedding import embed_texts
+from museumtag.terms.thesaurus import load_thesaurus
 
 TEMPLATES = (
     "a photo of a {}.",
@@ -31,7 +32,7 @@ _ARTICLE_BEFORE_SLOT = re.compile(r"\b([Aa]) (?=\{)")
 
 
 @dataclass(frozen=True)
-class Wording:
+class TextEmbeddings:
     """Text embeddings, all of unit length."""
 
     classes: Tensor  # one row a class: all its sentences together
@@ -64,6 +65,16 @@ def check_templates(templates: Sequence[str]) -> tuple[str, ...]:
     return tuple(templates) or TEMPLATES
 
 
+def with_synonyms(classes: Sequence[Term]) -> list[Term]:
+    """Each class with the further English words that the built-in terms have for it."""
+    thesaurus, worded = load_thesaurus(), []
+    for term in classes:
+        concept = thesaurus.lookup(term.label)
+        words = (*term.synonyms, *(concept.words.get("en", ()) if concept else ()))
+        worded.append(replace(term, synonyms=tuple(word for word in dict.fromkeys(words) if word != term.label)))
+    return worded
+
+
 def sentence(template: str, name: str) -> str:
     name = " ".join(name.replace("_", " ").split())
     if name[:1].lower() in "aeiou":
@@ -76,7 +87,7 @@ def class_sentences(backbone: Backbone, classes: Sequence[Term], templates: Sequ
     return _embed_groups(backbone, [_named(term, templates) + _described(term) for term in classes])
 
 
-def word_classes(backbone: Backbone, classes: Sequence[Term], templates: Sequence[str]) -> Wording:
+def embed_classes(backbone: Backbone, classes: Sequence[Term], templates: Sequence[str]) -> TextEmbeddings:
     sentences, owners = class_sentences(backbone, classes, templates)
     # A description weighs as much as all the names together: it may be all that explains a local term.
     groups = [group for term in classes for group in (_named(term, templates), _described(term))]
@@ -84,7 +95,7 @@ def word_classes(backbone: Backbone, classes: Sequence[Term], templates: Sequenc
     summed = torch.zeros(len(classes), backbone.width).index_add_(0, owners, sentences * weights[:, None])
     names, name_owners = class_sentences(backbone, classes, templates[:1])
     everyday, _ = _embed_groups(backbone, [[sentence(templates[0], word) for word in EVERYDAY_WORDS]])
-    return Wording(F.normalize(summed, dim=1), names, name_owners, everyday)
+    return TextEmbeddings(F.normalize(summed, dim=1), names, name_owners, everyday)
 
 
 def _named(term: Term, templates: Sequence[str]) -> list[str]:

@@ -1,68 +1,70 @@
-"""The two trainings: a classifier from text alone, and the student from its teacher."""
+"""Training the student on its teacher's labels."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from museumtag.adapt.classes import class_sentences
 from museumtag.adapt.recipe import Recipe
-from museumtag.adapt.student import Head, Student
+from museumtag.adapt.selection import Sample
+from museumtag.adapt.student import Student
 from museumtag.adapt.tagger import Tagger
-from museumtag.adapt.views import Views
+from museumtag.adapt.views import cached_tokens, picture_views, token_views
 from museumtag.files import fingerprint
-from museumtag.models.training import Batch, Schedule, train
+from museumtag.models.embedding import encode_pictures
+from museumtag.models.training import Batch, train
 
-_TEXT_STEPS, _TEXT_NOISE = 500, 0.1
-
-
-def train_on_text(tagger: Tagger, seed: int) -> Head:
-    """LaFTer's text-only stage. Noise stands in for the gap between a sentence's embedding and a picture's."""
-    machine = tagger.backbone.machine
-    embedded = class_sentences(tagger.backbone, tagger.classes, tagger.templates)
-    sentences, owners = (each.to(machine.device) for each in embedded)
-    torch.manual_seed(seed)
-    linear = nn.Linear(sentences.shape[1], len(tagger.classes), bias=False)
-
-    def loss(batch: Batch) -> Tensor:
-        noise = torch.special.ndtri(batch.random(sentences.shape[1]).clamp_min(1e-7)).to(machine.device)
-        logits = linear(sentences[batch.examples] + _TEXT_NOISE * noise)
-        return F.cross_entropy(logits, owners[batch.examples], label_smoothing=0.1)
-
-    schedule = Schedule(_TEXT_STEPS, len(sentences), 5e-4, weight_decay=0.01, shape="constant", seed=seed)
-    train(linear, loss, len(sentences), schedule, machine, "Learning from the class names")
-    return Head(linear.weight.cpu(), unit=False)
+_PICTURES_FOR_PROMPTS = 16
 
 
 def train_student(
-    teacher: Tagger,
-    views: Views,
-    keys: Sequence[str],
-    targets: Tensor,
-    shares: Tensor,
-    recipe: Recipe,
-    work: Path | None,
+    start: Tagger, sample: Sample, targets: Tensor, shares: Tensor, recipe: Recipe, work: Path | None
 ) -> Tagger:
-    """Train on `views` of the pictures with these content keys, for which the teacher says `targets`."""
-    machine, scale = teacher.backbone.machine, recipe.head_scale
+    """Train a student that begins with the head of `start`, which reads the backbone alone, to say `targets`."""
+    backbone, scale = start.backbone, recipe.head_scale
+    machine = backbone.machine
+    if recipe.first_block:
+        views = token_views(cached_tokens(backbone, sample.pictures, recipe.first_block), recipe.kept_tokens)
+    else:
+        views = picture_views(backbone, sample.pictures, recipe.schedule)
     torch.manual_seed(recipe.schedule.seed)
-    student = Student(teacher.backbone, recipe.first_block, recipe.prompts)
+    student = Student(backbone, recipe.first_block, recipe.prompts)
+    student.prompts.data += _mean_patch(start, sample[:_PICTURES_FOR_PROMPTS], recipe.first_block)
+    for layer in student.tower.blocks.modules():
+        if isinstance(layer, nn.Linear):  # frozen, so autocast would convert its weights again at every step
+            layer.to(machine.dtype)
     # Adam moves every weight at one pace, so the head's large weights are trained at a smaller size.
-    head = teacher.head.scaled(1 / scale)
-    name = fingerprint(keys, targets.numpy(), teacher.describe(), recipe)
+    head = start.head.scaled(1 / scale)
+    name = fingerprint(sample.keys, targets.numpy(), start.describe(), recipe.without_end())
     targets, shares = targets.to(machine.device), shares.to(machine.device)
-    train(
+
+    def forward(batch: Batch) -> Tensor:
+        return scale * head(student(views(batch), recipe.prompts_at(batch.step)))
+
+    standing = train(
         nn.ModuleDict({"student": student, "head": head}),
-        lambda batch: scale * head(student(views(batch))),
-        len(keys),
+        forward,
+        len(sample),
         recipe.schedule,
         machine,
         "Training the student",
         joint_loss=lambda logits, examples: recipe.loss(logits, targets[examples], shares),
         checkpoint=work / f"student-{name}.safetensors" if work else None,
     )
-    head = head.cpu().scaled(scale)
-    return replace(teacher, head=head, kind="student", first_block=recipe.first_block, learned=student.learned())
+    learned = student.learned()
+    learned["prompts"] = learned["prompts"][: recipe.prompts_at(standing.step - 1)]
+    return replace(
+        start, head=head.cpu().scaled(scale), kind="student", first_block=recipe.first_block, learned=learned
+    )
+
+
+def _mean_patch(tagger: Tagger, sample: Sample, block: int) -> Tensor:
+    """A prompt that starts as an ordinary patch disturbs the tower far less than a random one."""
+    tower = tagger.backbone.tower
+
+    def encode(pixels: Tensor) -> Tensor:
+        return tower.through(tower.stem(pixels), 0, block)[:, 1:].float().mean(1)
+
+    encoded = encode_pictures(tagger.backbone, sample.pictures, encode, "Preparing the student")
+    return torch.cat([means for _, means in encoded]).mean(0)

@@ -22,11 +22,11 @@ class Maps:
 
 def draw_maps(adaptation: Adaptation, seed: int) -> Maps | None:
     """Maps of a random sample, or None if there are too few pictures for one."""
-    readable = adaptation.seen.readable.nonzero()[:, 0]
+    readable = adaptation.embeddings.readable.nonzero()[:, 0]
     if len(readable) < _FEWEST_POINTS:
         return None
     rows = readable[torch.randperm(len(readable), generator=torch.Generator().manual_seed(seed))[:_MOST_POINTS]]
-    seen, zero_shot, tagger = adaptation.seen[rows], adaptation.zero_shot, adaptation.lesson.tagger
+    seen, zero_shot, tagger = adaptation.embeddings[rows], adaptation.zero_shot, adaptation.tagger
     with progress.stage("Drawing the maps"):
         before = _lay_out(zero_shot.head(seen.plain).detach(), seed)
         after = before if tagger.kind == zero_shot.kind else _lay_out(tagger.logits(seen), seed)

@@ -52,11 +52,11 @@ class Student(nn.Module):
             if isinstance(layer, nn.LayerNorm) and not name.startswith(passed):
                 layer.requires_grad_(True)
 
-    def forward(self, inputs: Tensor) -> Tensor:
+    def forward(self, inputs: Tensor, prompts_in_use: int | None = None) -> Tensor:
         """Embeddings from pixels or, if the student starts at a later block, from the tokens that enter it."""
         tokens = inputs if self.first_block else self.tower.stem(inputs)
         tokens = tokens.to(self.prompts)
-        prompts = self.prompts.expand(len(tokens), -1, -1)
+        prompts = self.prompts[:prompts_in_use].expand(len(tokens), -1, -1)
         # The prompts go between the class token, if there is one, and the patches.
         tokens = torch.cat([tokens[:, : self.leading], prompts, tokens[:, self.leading :]], 1)
         return self.tower.finish(tokens, self.first_block)

@@ -1,8 +1,8 @@
 """The strong views that the student learns from: altered pictures, or random parts of their cached tokens."""
 
 import math
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from io import BytesIO
 
 import numpy as np
@@ -17,40 +17,39 @@ from museumtag.images.decode import Decoded, decode_all
 from museumtag.images.picture import Picture
 from museumtag.models.backbone import Backbone
 from museumtag.models.embedding import Encoder, embed_pictures
-from museumtag.models.training import Batch
+from museumtag.models.machine import Machine
+from museumtag.models.training import Batch, Schedule, batches
+from museumtag.threads import DECODERS, work_ahead
 
 Views = Callable[[Batch], Tensor]
 DRAWS = 16  # random numbers for one strong view
 
 
-def cached_tokens(backbone: Backbone, pictures: Sequence[Picture], first_block: int) -> tuple[Tensor, Tensor]:
-    """The tokens that enter `first_block`, and the backbone's embeddings, from one pass over the pictures."""
+def cached_tokens(backbone: Backbone, pictures: Sequence[Picture], first_block: int) -> Tensor:
+    """The tokens that enter `first_block`."""
     tower = backbone.tower
-    shape = token_shape(tower, backbone.side)
 
     def encode(pixels: Tensor) -> Tensor:
-        tokens = tower.through(tower.stem(pixels), 0, first_block)
-        return torch.cat([tokens.flatten(1), tower.finish(tokens, first_block)], 1)[:, None]
+        return tower.through(tower.stem(pixels), 0, first_block)
 
-    encoder = Encoder(encode, f"-tokens-{first_block}", (1, shape.numel() + backbone.width))
-    both = torch.from_numpy(embed_pictures(backbone, pictures, encoder=encoder).vectors)[:, 0]
-    return both[:, : shape.numel()].unflatten(1, shape), both[:, shape.numel() :].float()
+    encoder = Encoder(encode, f"-tokens-before-{first_block}", token_shape(tower, backbone.side))
+    return torch.from_numpy(embed_pictures(backbone, pictures, encoder=encoder).vectors)
 
 
-def token_views(tokens: Tensor, rows: Tensor, share: float) -> Views:
-    """Example `n` is a random `share` of `tokens[rows[n]]`, which is also that much cheaper to train on."""
+def token_views(tokens: Tensor, share: float) -> Views:
+    """Example `n` is a random `share` of `tokens[n]`, which is also that much cheaper to train on."""
 
     def views(batch: Batch) -> Tensor:
         draws = batch.random(tokens.shape[1])
         draws[:, 0] = -1  # a class token stays, and stays first
         kept = draws.argsort(1)[:, : math.ceil(share * tokens.shape[1])]
-        return tokens[rows[batch.examples, None], kept]
+        return tokens[batch.examples[:, None], kept]
 
     return views
 
 
-def picture_views(backbone: Backbone, pictures: Sequence[Picture]) -> Views:
-    """Small copies wait in memory, so that no master is decoded more than once."""
+def picture_views(backbone: Backbone, pictures: Sequence[Picture], schedule: Schedule) -> Views:
+    """Small copies wait in memory, so that no master is decoded twice, and threads alter them ahead of each step."""
     longest = 2 * backbone.side
 
     def shrink(decoded: Decoded) -> bytes:
@@ -71,12 +70,31 @@ def picture_views(backbone: Backbone, pictures: Sequence[Picture]) -> Views:
         return np.asarray(strong_view(image, backbone.side, draws))
 
     def views(batch: Batch) -> Tensor:
-        with ThreadPoolExecutor() as threads:
-            return torch.from_numpy(
-                np.stack(list(threads.map(view, batch.examples.tolist(), batch.random(DRAWS).tolist())))
-            )
+        pixels = list(map(view, batch.examples.tolist(), batch.random(DRAWS).tolist()))
+        return torch.from_numpy(np.array(pixels, np.uint8))
 
-    return views
+    return _Prefetched(views, len(pictures), schedule, backbone.machine)
+
+
+class _Prefetched:
+    """Views that are ready when their step comes. A step may ask for its share in pieces, and more than once."""
+
+    def __init__(self, views: Views, count: int, schedule: Schedule, machine: Machine) -> None:
+        workers = DECODERS if machine.is_gpu else 1
+
+        def prepare(batch: Batch) -> tuple[Batch, Tensor]:
+            return batch, views(batch)
+
+        self._start = lambda step: work_ahead(prepare, batches(count, schedule, machine, step), workers, workers)
+        self._coming: Iterator[Future[tuple[Batch, Tensor]]] | None = None
+        self._ready: tuple[Batch, Tensor] | None = None
+
+    def __call__(self, piece: Batch) -> Tensor:
+        self._coming = self._coming or self._start(piece.step)
+        while self._ready is None or self._ready[0].step < piece.step:
+            self._ready = next(self._coming).result()
+        share, pixels = self._ready
+        return pixels[piece.part.start - share.part.start : piece.part.stop - share.part.start]
 
 
 def strong_view(image: Image.Image, side: int, draws: Sequence[float]) -> Image.Image:

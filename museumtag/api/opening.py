@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from museumtag import progress
-from museumtag.api import audit, evaluate_fill, fill, finetune_fill
+from museumtag.api import audit, evaluate_fill, explaining, fill, finetune_fill, tag_accuracy, tagging
 from museumtag.api.result import PathLike, existing, logging_notes
 from museumtag.catalog.collection import Collection, Reading, open_collection
 from museumtag.catalog.settings import NAME, Settings, read_settings
@@ -39,6 +39,10 @@ class OpenCollection:
     # Grounding
 
     # Tagging
+    tag = tagging.tag
+    adapt = tagging.adapt
+    evaluate_tags = tag_accuracy.evaluate_tags
+    explain = explaining.explain
 
     def require_catalog(self) -> Collection:
         if self.collection is None:

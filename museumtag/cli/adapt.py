@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from museumtag.cli import options, tag_options
+from museumtag.cli import tag_options
 
 
 @click.command("adapt")
 @tag_options.images
-@tag_options.classes(required=True)
-@tag_options.template
+@tag_options.classes
+@tag_options.templates
 @click.option(
     "--recipe",
     type=click.Choice(["default", "paper"], case_sensitive=False),
@@ -21,13 +21,19 @@ from museumtag.cli import options, tag_options
 @click.option(
     "--minutes",
     type=click.FloatRange(0, 10_000),
-    help="About how long the student trains; 0 for no student.  [default: 0.5 on a CPU, 5 on a GPU]",
+    help="Train a student for about this long.  [default: 0 on a CPU; on a GPU 5, if it is likely to be kept]",
 )
 @click.option(
     "--blocks",
     type=click.IntRange(1),
     metavar="N",
     help="Train the last N blocks.  [default: as many as --minutes allows]",
+)
+@click.option(
+    "--epochs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="For --recipe paper.  [default: 10, or as many as make 200 steps]",
 )
 @tag_options.writing
 def command(**given: Any) -> None:
@@ -36,27 +42,8 @@ def command(**given: Any) -> None:
     Writes model/, tags.csv, report.html and run.json. If it is interrupted, run it again to go on.
     """
     from museumtag.cli.console import say
-    from museumtag.runs import is_main_process
 
-    paper = given["recipe"] == "paper"
-    if paper and (given["minutes"] is not None or given["blocks"]):
-        raise click.UsageError(
-            "The paper's recipe trains every block for ten epochs. Leave out --minutes and --blocks."
-        )
-    with options.given_run(tag_options.given_source(given), "adapt", given) as run:
-        pictures, collection = tag_options.given_pictures(given)
-
-        from museumtag.adapt.job import Settings, adapt
-        from museumtag.adapt.tagging import Policy
-        from museumtag.report.tag_run import write_adapt_run
-
-        policy = Policy(given["threshold"], given["multi"])
-        settings = Settings(given["recipe"], given["minutes"], given["blocks"], given["seed"], policy)
-        zero_shot = tag_options.given_tagger(given, backbone="clip" if paper else None)
-        adaptation = adapt(zero_shot, pictures, settings, run.work)
-        if not is_main_process():
-            return
-        write_adapt_run(run, adaptation, collection, given)
-    say(adaptation.lesson.verdict)
-    tag_options.show_tags(adaptation.lesson.tagger, adaptation.tags, run.folder)
-    say(f"Model:  {run.folder / 'model'}")
+    adapting = tag_options.open_pictures(given, "adapt").adapt(**given)
+    say(adapting.verdict)
+    tag_options.show_tags(adapting, given["out"])
+    say(f"Model:  {given['out'] / 'model'}")

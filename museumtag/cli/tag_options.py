@@ -1,6 +1,5 @@
 """What `adapt`, `tag`, `explain` and `evaluate tags` have in common."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +8,10 @@ import click
 from museumtag.cli import options
 
 if TYPE_CHECKING:
-    from museumtag.adapt.tagger import Tagger
-    from museumtag.adapt.tagging import Tag
-    from museumtag.catalog.collection import Collection
-    from museumtag.catalog.vocabulary import Term
-    from museumtag.images.picture import Picture
+    from museumtag.api.opening import OpenCollection
+    from museumtag.api.tag_results import Tagging
 
-Given = dict[str, Any]
+_MOST_LISTED, _COMMONEST = 12, 10
 _NEED_A_CATALOG = ("sheet", "encoding", "id_column", "image_column", "media", "exclude", "column")
 
 images = click.option(
@@ -23,20 +19,31 @@ images = click.option(
     type=click.Path(exists=True, path_type=Path),
     help="Folder of pictures, with its subfolders, or one file.",
 )
-template = click.option(
-    "--template", metavar="TEXT", multiple=True, help='Wording for the classes, as "a woodcut of a {}". Repeatable.'
+classes = click.option(
+    "--classes", type=options.FILE, help="The classes: one a line, or a table with synonyms and descriptions."
+)
+templates = click.option(
+    "--template",
+    "templates",
+    metavar="TEXT",
+    multiple=True,
+    help='Wording for the classes, as "a woodcut of a {}". Repeatable.',
 )
 threshold = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),
-    default=0.7,
-    show_default=True,
-    help="The confidence below which a picture is unsure.",
+    help="The least confidence for a tag.  [default: 0.7, or 0.4 for each of several]",
 )
 writing = options.together(
     threshold,
-    click.option("--multi", is_flag=True, help="Allow several tags for a picture."),
+    click.option("--multi", is_flag=True, help="Give a picture every class that it shows, as subject keywords."),
+    click.option("--reviewed", type=options.FOLDER, help="With --multi: learn from the review of this run too."),
     click.option("--xmp", is_flag=True, help="Also write XMP sidecars, in the run folder."),
+    click.option(
+        "--xmp-names",
+        type=click.Choice(["full", "adobe"], case_sensitive=False),
+        help="full: photo.jpg.xmp (the default). adobe: photo.xmp. Implies --xmp.",
+    ),
     click.option("--catalog", type=options.FILE, help="Also write the tags in a copy of this catalogue."),
     click.option("--column", metavar="NAME", default="Tags", show_default=True, help="The copy's column for the tags."),
     options.reading,
@@ -46,70 +53,36 @@ writing = options.together(
 )
 
 
-def classes(required: bool = False) -> options.Decorator:
-    help = "The classes: one a line, or a table with synonyms and descriptions."
-    return click.option("--classes", type=options.FILE, required=required, help=help)
-
-
-def given_source(given: Given) -> Path:
-    """What the run is named after. Refuses options that would otherwise be ignored."""
-    if not given["catalog"]:
+def open_pictures(given: dict[str, Any], command: str) -> "OpenCollection":
+    """Open what the `writing` options describe, and leave in `given` the job's own options."""
+    catalog, images = given.pop("catalog"), given["images"]
+    if not catalog:
         context = click.get_current_context()
         for name in _NEED_A_CATALOG:
             if context.get_parameter_source(name) is not click.core.ParameterSource.DEFAULT:
                 raise click.UsageError(f"--{name.replace('_', '-')} is about a catalogue. Give one with --catalog.")
-    elif given["images"] and given["images"].is_file():
+    elif images and images.is_file():
         raise click.UsageError("With --catalog, --images must be a folder.")
-    if not given["column"].strip():
-        raise click.UsageError("--column needs a name.")
-    if source := given["images"] or given["catalog"]:
-        return source
-    raise click.UsageError("Give the pictures with --images.")
+    if not images and not catalog:
+        raise click.UsageError("Give the pictures with --images.")
+    given["out"] = options.run_folder(given["out"], images or catalog, command)
+    given.update(xmp=given["xmp"] or bool(given["xmp_names"]), xmp_names=given["xmp_names"] or "full")
+    return options.open_given(catalog, given)
 
 
-def given_pictures(given: Given) -> tuple[list["Picture"], "Collection | None"]:
-    from museumtag.adapt.sources import pictures_in, pictures_of
-
-    if not given["catalog"]:
-        return pictures_in(given["images"]), None
-    collection = options.given_collection(given["catalog"], given)
-    return pictures_of(collection), collection
-
-
-def refuse_classes_with_model(given: Given) -> None:
-    if given["model"] and (given.get("classes") or given["template"]):
-        raise click.UsageError("A model brings its own classes and wording. Leave out --classes and --template.")
-
-
-def given_tagger(given: Given, terms: Sequence["Term"] = (), backbone: str | None = None) -> "Tagger":
-    """The saved model, or else a zero-shot tagger of the classes file or of `terms`."""
-    from museumtag.adapt.classes import check_templates, read_classes
-    from museumtag.adapt.stored import load_tagger
-    from museumtag.adapt.tagger import BACKBONE, zero_shot_tagger
-    from museumtag.models.backbone import Backbone
-    from museumtag.models.machine import choose_machine
-
-    machine = choose_machine(given["device"])
-    if given.get("model"):
-        return load_tagger(given["model"], machine, given["backbone"])
-    terms = read_classes(given["classes"]) if given.get("classes") else terms
-    templates = check_templates(given["template"])
-    return zero_shot_tagger(Backbone(given["backbone"] or backbone or BACKBONE, machine), terms, templates)
-
-
-def show_tags(tagger: "Tagger", tags: Sequence["Tag"], folder: Path) -> None:
+def show_tags(tagging: "Tagging", folder: Path) -> None:
     from collections import Counter
 
     from museumtag.cli.console import say, show_table
 
-    labels = tagger.labels
-    counts = Counter(labels[each] for tag in tags for each in tag.given)
-    if len(tags) <= 12:
-        names = ("; ".join(labels[each] for each in tag.given or [each for each, _ in tag.choices[:1]]) for tag in tags)
-        lines = [(tag.picture.name, name, tag.status, f"{tag.confidence:.2f}") for tag, name in zip(tags, names)]
-        show_table(("Picture", "Label", "Status", "Confidence"), lines, text_columns=3)
+    lines = tagging.lines
+    counts = Counter(term for line in lines for term, _ in line.tags)
+    if len(lines) <= _MOST_LISTED:
+        names = ("; ".join(term for term, _ in line.tags) or line.label for line in lines)
+        shown = [(line.image, name, line.status, f"{line.confidence:.2f}") for line, name in zip(lines, names)]
+        show_table(("Picture", "Label", "Status", "Confidence"), shown, text_columns=3)
     elif counts:
-        show_table(("Commonest tags", "Pictures"), counts.most_common(10))
-    tagged = sum(bool(tag.given) for tag in tags)
-    say(f"{tagged:,} tagged and {len(tags) - tagged:,} unsure, in {len(counts):,} of {len(labels):,} classes.")
+        show_table(("Commonest tags", "Pictures"), counts.most_common(_COMMONEST))
+    tagged, classes = sum(bool(line.tags) for line in lines), len(tagging.tagger.classes)
+    say(f"{tagged:,} tagged and {len(lines) - tagged:,} unsure, in {len(counts):,} of {classes:,} classes.")
     say(f"Tags:   {folder / 'tags.csv'}\nReport: {folder / 'report.html'}")

@@ -1,10 +1,11 @@
 """The report of a `tag` or `adapt` run: a gallery for each class, the doubtful pictures, and what adapting changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from museumtag.adapt.job import Adaptation
 from museumtag.adapt.maps import Maps
+from museumtag.adapt.subjects.tagger import SubjectTagger
 from museumtag.adapt.tagger import Tagger
 from museumtag.adapt.tagging import Tag
 from museumtag.report.page import write_page
@@ -14,9 +15,10 @@ from museumtag.runs import Run
 
 def write_tag_page(
     run: Run,
-    tagger: Tagger,
+    tagger: Tagger | SubjectTagger,
     tags: Sequence[Tag],
-    facts: Mapping[str, str],
+    threshold: float,
+    verdict: str = "",
     adaptation: Adaptation | None = None,
     maps: Maps | None = None,
 ) -> None:
@@ -24,8 +26,16 @@ def write_tag_page(
     before = adaptation.before if adaptation else tags
     data: dict[str, Any] = {
         "labels": tagger.labels,
+        "multi": isinstance(tagger, SubjectTagger),
         "tags": [
-            (tag.picture.name, addresses.get(tag.picture), tag.choices[:3], tag.given, tag.reason, old.best)
+            (
+                tag.picture.name,
+                addresses.get(tag.picture),
+                tag.choices[: max(1, len(tag.given)) + 2],
+                tag.given,
+                tag.reason,
+                old.best,
+            )
             for tag, old in zip(tags, before)
         ],
     }
@@ -39,12 +49,30 @@ def write_tag_page(
         "tag.html",
         "Pictures by class",
         data=data,
-        facts=facts,
+        facts=_facts(tagger, threshold, adaptation),
         folder=run.folder.resolve().name,
         tagged=len(tagged),
         unsure=len(tags) - len(tagged),
         used=len(used),
         unused=[label for place, label in enumerate(tagger.labels) if place not in used],
-        changed=sum(tag.best != old.best for tag, old in zip(tags, before)),
-        lesson=adaptation.lesson if adaptation else None,
+        verdict=verdict,
+        adaptation=adaptation,
     )
+
+
+def _facts(tagger: Tagger | SubjectTagger, threshold: float, adaptation: Adaptation | None) -> dict[str, str]:
+    model = tagger.describe()
+    facts = {
+        "Model": f"{model['label']}, on {model['device']}",
+        "Tagged": f"At a confidence of {threshold:.0%} or more. That is an estimate, not measured on your pictures.",
+    }
+    if isinstance(tagger, Tagger):
+        facts["Templates"] = " | ".join(tagger.templates)
+    if adaptation:
+        facts["Learned from"] = f"{adaptation.sample_size:,} different pictures"
+        if recipe := adaptation.selection.recipe:
+            facts["Student"] = (
+                f"{adaptation.selection.parameters:,} parameters from block {recipe.first_block + 1} on, "
+                f"{recipe.steps:,} steps on {recipe.pictures:,} pictures"
+            )
+    return facts

@@ -24,13 +24,20 @@ def tagging(cli, example, few, tiny_backbone):
     """Run `adapt` or `tag` on the tiny backbone. Returns the lines of tags.csv by picture, and run.json."""
 
     def run(command, out, *options, images=few, classes=example / "classes.txt", backbone=tiny_backbone):
-        wording = () if "--model" in options else ("--classes", classes, "--backbone", backbone)
+        listed = ("--classes", classes) if classes else ()
+        wording = () if "--model" in options else (*listed, "--backbone", backbone)
         cli(command, "--images", images, *wording, "--out", out, *options)
         return {line["image"]: line for line in read_listing(out / "tags.csv")}, json.loads(
             (out / "run.json").read_bytes()
         )
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def tiny_dinov2(request, monkeypatch):
+    if not request.node.get_closest_marker("weights"):
+        monkeypatch.setenv("MUSEUMTAG_WEIGHTS", str(request.getfixturevalue("tiny_weights")))
 
 
 @pytest.fixture

@@ -4,14 +4,15 @@ import shutil
 import pytest
 from safetensors.torch import load_file
 
-from museumtag.adapt import distil, guard, job, maps
+from museumtag.adapt import guard, job, maps, paper, recipe
 from museumtag.models import training
 from tests.conftest import random_backbone
 
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr(distil, "_TEXT_STEPS", 20)
+    monkeypatch.setattr(paper, "_TEXT_STEPS", 20)
+    monkeypatch.setattr(recipe, "_PAPER_FEWEST_STEPS", 10)
     monkeypatch.setattr(maps, "_MOST_POINTS", 12)
 
 
@@ -50,8 +51,45 @@ def test_a_saved_student_tags_a_lone_picture_as_adapt_did(request, tagging, few,
     assert lone == {name: again[name]}
 
 
+def test_by_default_a_teacher_with_two_views_is_saved_and_tags_a_lone_picture(cli, tagging, few, tmp_path, unguarded):
+    tags, record = tagging("adapt", tmp_path / "run")
+    assert (record["quality"]["kept"], record["quality"]["student"]) == ("teacher", None)
+    weight = load_file(tmp_path / "run/model/model.safetensors")["head/weight"]
+    assert weight.shape[1] == 64 + 2 * 16
+    assert weight[:, 64:].any()
+    name = list(tags)[7]
+    lone, _ = tagging("tag", tmp_path / "lone", "--model", tmp_path / "run", images=few / name)
+    assert outcome(lone) == outcome({name: tags[name]})
+    cli(
+        "explain",
+        few / name,
+        "--model",
+        tmp_path / "run",
+        "--method",
+        "all",
+        "--samples",
+        64,
+        "--out",
+        tmp_path / "why",
+    )
+    assert json.loads((tmp_path / "why/run.json").read_bytes())["label"] == tags[name]["label"]
+
+
+@pytest.mark.parametrize("is_likely", [True, False])
+def test_unasked_a_student_is_trained_only_if_it_is_likely_to_be_kept(
+    tagging, tmp_path, unguarded, monkeypatch, is_likely
+):
+    monkeypatch.setattr(
+        job, "_student_recipe", lambda tagger, count, _: recipe.fitted_recipe(tagger.backbone, count, 1, 1, 0)
+    )
+    monkeypatch.setattr(guard, "is_within_reach", lambda *fidelities: is_likely)
+    _, record = tagging("adapt", tmp_path / "run")
+    assert record["quality"]["kept"] == ("student" if is_likely else "teacher")
+    assert bool(record["quality"]["student"]) == is_likely
+
+
 def test_an_interrupted_training_resumes_to_the_same_model(tagging, tmp_path, unguarded, monkeypatch):
-    tagging("adapt", tmp_path / "whole")
+    tagging("adapt", tmp_path / "whole", "--minutes", 1)
     monkeypatch.setattr(training, "SECONDS_BETWEEN_CHECKPOINTS", 0)
     steps, step = [], training._Step.__call__
 
@@ -63,8 +101,8 @@ def test_an_interrupted_training_resumes_to_the_same_model(tagging, tmp_path, un
 
     monkeypatch.setattr(training._Step, "__call__", fail_once)
     with pytest.raises(RuntimeError, match="power cut"):
-        tagging("adapt", tmp_path / "broken")
-    tagging("adapt", tmp_path / "broken")
+        tagging("adapt", tmp_path / "broken", "--minutes", 1)
+    tagging("adapt", tmp_path / "broken", "--minutes", 1)
     assert len(steps) == 10 + 1
     whole, broken = ((tmp_path / name / "model/model.safetensors").read_bytes() for name in ("whole", "broken"))
     assert whole == broken
@@ -73,7 +111,7 @@ def test_an_interrupted_training_resumes_to_the_same_model(tagging, tmp_path, un
 def test_a_student_that_looks_worse_is_not_saved(tagging, tmp_path, unguarded, monkeypatch):
     teacher, _ = tagging("adapt", tmp_path / "teacher", "--minutes", 0)
     monkeypatch.setattr(guard, "against_student", lambda *evidence: "it drifted")
-    tags, record = tagging("adapt", tmp_path / "run")
+    tags, record = tagging("adapt", tmp_path / "run", "--minutes", 1)
     assert tags == teacher
     assert record["quality"]["verdict"] == "The improved teacher was kept: it drifted."
     assert not any(name.startswith("student/") for name in load_file(tmp_path / "run/model/model.safetensors"))

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from museumtag.adapt.classes import TEMPLATES, read_classes, sentence, word_classes
+from museumtag.adapt.classes import TEMPLATES, embed_classes, read_classes, sentence
 from museumtag.catalog.values import Term
 from museumtag.models.backbone import Backbone
 from museumtag.models.machine import choose_machine
@@ -38,7 +38,7 @@ def test_sentences(template, name, expected):
 def test_synonyms_and_descriptions_move_a_class(tiny_backbone):
     backbone = Backbone(str(tiny_backbone), choose_machine("cpu"))
     terms = [Term("jug"), Term("ewer"), Term("jug", ("ewer",)), Term("jug", description="a pot with a spout")]
-    wording = word_classes(backbone, terms, TEMPLATES)
+    wording = embed_classes(backbone, terms, TEMPLATES)
     jug, ewer, both, described = wording.classes
     assert both @ ewer > jug @ ewer
     assert not torch.allclose(described, jug, atol=1e-3)

@@ -8,11 +8,12 @@ import torch
 from PIL import Image, ImageDraw
 
 from examples.make_collection import MOTIFS
-from museumtag.adapt.explain.job import METHODS, explain
+from museumtag.adapt.explain.job import explain_label
 from museumtag.adapt.explain.modalities import shapley_values
 from museumtag.adapt.explain.regions import REGIONS, lime, shap
 from museumtag.adapt.tagger import zero_shot_tagger
-from museumtag.adapt.tagging import NO_CLASS, Policy, tag_pictures
+from museumtag.adapt.tagging import NO_CLASS, tag_pictures
+from museumtag.api.explaining import METHODS
 from museumtag.catalog.values import Term
 from museumtag.images.picture import Picture
 from museumtag.models.backbone import Backbone
@@ -49,7 +50,7 @@ def test_the_heat_sits_on_the_named_object(pretrained, tmp_path):
     # Hiding regions is the same code for any backbone, and five times dearer with SigLIP2.
     methods = METHODS[:3] if pretrained.name == "clip" else METHODS[:1]
     for label, corner in corners.items():
-        heats = explain(tagger, picture, label, methods, samples=96).heats
+        heats = explain_label(tagger, picture, label, methods, samples=96).heats
         shares = {method: share_in(heats[method], *corner) for method in methods}
         assert min(shares.values()) > 0.45, (label, shares)  # a quarter, by chance
 
@@ -58,19 +59,19 @@ def test_the_heat_sits_on_the_named_object(pretrained, tmp_path):
 def test_real_weights_tag_what_is_listed_and_nothing_else(pretrained, tmp_path):
     pictures = [drawn(tmp_path / f"{name}.png", **{name: (0, 0)}) for name in COLOURS]
     tagger = zero_shot_tagger(pretrained, [Term("pine tree"), Term("star"), Term("sofa")], ["a drawing of a {}."])
-    tree, star, fish = tag_pictures(tagger, pictures, Policy())
+    tree, star, fish = tag_pictures(tagger, pictures)
     assert (tree.given, star.given, fish.reason) == ((0,), (1,), NO_CLASS)
 
 
 def test_lime_and_shap_recover_an_additive_score():
     worth = np.linspace(-1, 2, REGIONS)
-    question = SimpleNamespace(
+    target = SimpleNamespace(
         pixels=np.zeros((4, 4, 3)),
         embed_parts=lambda parts, shown, cover, own: torch.from_numpy(shown @ worth),
-        score=lambda embeddings: embeddings + 5,
+        of=lambda embeddings: embeddings + 5,
     )
-    assert shap(question, None, 128, 0) == pytest.approx(worth, abs=1e-4)
-    assert lime(question, None, 1024, 0) == pytest.approx(worth, abs=0.05)
+    assert shap(target, None, 128, 0) == pytest.approx(worth, abs=1e-4)
+    assert lime(target, None, 1024, 0) == pytest.approx(worth, abs=0.05)
 
 
 def test_interleaving_two_sides_gives_exact_shapley_values():

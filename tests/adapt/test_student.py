@@ -9,9 +9,11 @@ from PIL import Image
 from museumtag.adapt.loss import InformationLoss
 from museumtag.adapt.recipe import fitted_recipe, paper_recipe
 from museumtag.adapt.student import Student
-from museumtag.adapt.views import DRAWS, strong_view
+from museumtag.adapt.views import DRAWS, picture_views, strong_view
+from museumtag.images.folder import find_pictures
 from museumtag.models.backbone import Backbone
 from museumtag.models.machine import Machine, choose_machine
+from museumtag.models.training import Schedule, batches
 
 CPU, GPU = Machine(torch.device("cpu"), torch.bfloat16), Machine(torch.device("cuda"), torch.bfloat16)
 
@@ -55,6 +57,7 @@ def test_only_prompts_and_the_norms_in_use_train(request, folder, first_block):
 
 def test_the_budget_follows_the_machine_and_the_minutes():
     def recipe(machine, pictures=3000, minutes=None):
+        minutes = (5 if machine.is_gpu else 0.5) if minutes is None else minutes
         return fitted_recipe(sized_like_siglip(machine), pictures, minutes, None, 0)
 
     assert (recipe(CPU).first_block, recipe(GPU).first_block) == (11, 0)
@@ -65,10 +68,34 @@ def test_the_budget_follows_the_machine_and_the_minutes():
 
 
 def test_the_paper_recipe_has_the_papers_settings():
-    recipe = paper_recipe(1000, 0)
+    recipe = paper_recipe(sized_like_siglip(GPU), 1000, None, 0)
     schedule = recipe.schedule
     assert (recipe.prompts, recipe.first_block, recipe.steps) == (50, 0, 200)
     assert (schedule.batch_size, schedule.learning_rate, schedule.weight_decay) == (50, 5e-4, 1e-4)
+
+
+def test_a_small_collection_gets_enough_steps_for_every_prompt():
+    recipe = paper_recipe(sized_like_siglip(GPU), 300, None, 0)
+    assert recipe.steps >= 200
+    assert (recipe.prompts_at(0), recipe.prompts_at(150)) == (1, 50)
+
+
+def test_a_mac_takes_a_step_in_pieces():
+    recipe = fitted_recipe(sized_like_siglip(Machine(torch.device("mps"), torch.float32)), 300, 5, None, 0)
+    assert recipe.first_block == 0
+    assert recipe.schedule.most_at_once <= recipe.schedule.batch_size / 4
+
+
+def test_views_made_ahead_are_those_of_their_step_and_piece(tiny_backbone, few):
+    backbone = Backbone(str(tiny_backbone), choose_machine("cpu"))
+    pictures, schedule = find_pictures(few)[:12], Schedule(2, 4, 0.1)
+    steps = list(batches(len(pictures), schedule, backbone.machine, 0))
+    from_start, resumed = (picture_views(backbone, pictures, schedule) for _ in range(2))
+    wholes = list(map(from_start, steps))
+    assert not torch.equal(wholes[0], wholes[1])
+    for batch in steps[2:]:
+        for _ in range(2):
+            assert torch.equal(torch.cat(list(map(resumed, batch.pieces(2)))), wholes[batch.step])
 
 
 @pytest.mark.parametrize("size", [(1, 1), (300, 7), (7, 300), (64, 64)])

@@ -10,33 +10,35 @@ import torch
 import torch.nn.functional as F
 from lxml import etree
 
-from museumtag.adapt.classes import Wording
+import museumtag
+from museumtag.adapt.cells import GivenTag
+from museumtag.adapt.classes import TextEmbeddings
+from museumtag.adapt.outputs import write_tagged_copy
 from museumtag.adapt.student import Head
-from museumtag.adapt.tagger import Seen, Tagger
-from museumtag.adapt.tagging import DOUBTFUL, NO_CLASS, Policy, Tag, judge
+from museumtag.adapt.tagger import Embeddings, Tagger
+from museumtag.adapt.tagging import DOUBTFUL, NO_CLASS, decide_tags
 from museumtag.catalog.changes import read_changes
 from museumtag.catalog.collection import Reading, open_collection
 from museumtag.catalog.read import read_catalog
 from museumtag.catalog.values import Term
 from museumtag.files import sha256
 from museumtag.images.picture import Picture
-from museumtag.report.tag_exports import write_tagged_copy
 from museumtag.runs import Run
 
 ALL = ("--threshold", 0)
 
 
-def judged(*amounts, multi=False):
+def judged(*amounts):
     """Axes 0 to 2 are a horse, a pony and a ship, 3 to 6 everyday words, and 7 what all texts share."""
     texts = torch.eye(8)[:7] + torch.eye(8)[7]
     texts[1] += 2 * texts[0] - 2 * torch.eye(8)[7]
     texts[:2, :2] = F.normalize(texts[:2, :2], dim=1)
     texts = F.normalize(texts, dim=1)
-    wording = Wording(texts[:3], texts[:3], torch.arange(3), texts[3:])
+    wording = TextEmbeddings(texts[:3], texts[:3], torch.arange(3), texts[3:])
     terms = tuple(map(Term, ("horse", "pony", "ship")))
     tagger = Tagger(SimpleNamespace(logit_scale=50), terms, ("{}",), wording, Head(50 * texts[:3]))
     picture = torch.tensor([[*amounts, 0.5]])
-    return judge(tagger, [Picture(Path("a.jpg"), "a.jpg")], Seen(picture, picture), Policy(multi=multi))[0]
+    return decide_tags(tagger, [Picture(Path("a.jpg"), "a.jpg")], Embeddings(picture, picture))[0]
 
 
 def test_a_clear_picture_is_tagged_and_a_toss_up_is_not():
@@ -48,11 +50,6 @@ def test_a_picture_of_something_else_is_unsure_however_clear_the_best_class():
     tag = judged(0, 0, 0.3, 1, 0.6, 0.6, 0)
     assert (tag.best, tag.status, tag.reason) == (2, "unsure", NO_CLASS)
     assert tag.confidence < 0.1
-
-
-def test_multi_adds_a_second_thing_but_not_a_second_name():
-    assert set(judged(1, 0, 1, 0.2, 0, 0, 0, multi=True).given) == {0, 2}
-    assert judged(1, 0, 0, 0.2, 0, 0, 0, multi=True).given == (0,)
 
 
 def test_the_listing_leads_with_the_promised_columns(tagging, tmp_path):
@@ -91,10 +88,10 @@ def test_views_that_disagree_leave_the_cell_blank_unless_several_tags_are_allowe
     collection = open_collection(example / "catalog.csv", Reading(images=example / "images"))
     front, back = collection.pictures[0][0], collection.pictures[1][0]
     collection = replace(collection, pictures=[(front, back), *[()] * (len(collection.catalog) - 1)])
-    tags = [Tag(front, ((0, 0.9),), "", (0,)), Tag(back, ((1, 0.8),), "", (1,))]
+    tags = {front.name: [GivenTag("vase", 0.9)], back.name: [GivenTag("jug", 0.8)]}
     for multi, expected in [(False, []), (True, [("vase; jug", 0.8)])]:
         run = Run(tmp_path / str(multi), "tag", datetime.now())
-        write_tagged_copy(run, collection, "Tags", ["vase", "jug"], tags, multi, "a model")
+        write_tagged_copy(run, collection, "Tags", tags, multi, "a model")
         assert [(each.value, each.confidence) for each, _ in read_changes(run.output("catalog.tagged.csv"))] == expected
 
 
@@ -115,12 +112,22 @@ def test_sidecars_mirror_the_folder_and_keep_text_as_text(tagging, few, tmp_path
     assert label not in (tmp_path / "run/report.html").read_text("utf-8")
 
 
+def test_python_takes_labels_and_saves_the_folder_that_the_command_writes(tagging, few, tiny_backbone, tmp_path):
+    (tmp_path / "classes.txt").write_text("jug\nbowl\n")
+    tags, _ = tagging("tag", tmp_path / "run", classes=tmp_path / "classes.txt")
+    result = museumtag.open(images=str(few)).tag(["jug", "bowl"], backbone=str(tiny_backbone))
+    assert result.to_frame()["label"].tolist() == [line["label"] for line in tags.values()]
+    assert (result.save(tmp_path / "saved") / "tags.csv").read_bytes() == (tmp_path / "run/tags.csv").read_bytes()
+
+
 @pytest.mark.parametrize(
     ("options", "code", "message"),
     [
         (("--template", "a woodcut"), 1, "has no {}"),
         (("--exclude", "Access=sacred"), 2, "--catalog"),
-        (("--model", "."), 2, "its own classes"),
+        (("--model", "."), 1, "its own classes"),
+        (("--reviewed", "."), 1, "Add --multi"),
+        (("--multi", "--reviewed", "."), 1, "has no run.json"),
         (("--images", "empty"), 1, "holds no JPEG"),
         (("--images", "broken.jpg"), 1, "None of the pictures"),
         (("--classes", "blank.txt"), 1, "blank.txt"),

@@ -52,7 +52,17 @@ def runs(tmp_path_factory, tiny_backbone):
     commands = {
         "fill": ["finetune", "fill", *catalog, *backbone, "--column", "Material", "--epochs", "1"],
         "ground": ["finetune", "ground", *catalog, "--boxes", "boxes.json", "--model", "detector", "--epochs", "1"],
-        "adapt": ["adapt", "--images", "images", "--classes", "classes.txt", *backbone, "--recipe", "paper"],
+        "adapt": [
+            "adapt",
+            "--images",
+            "images",
+            "--classes",
+            "classes.txt",
+            *backbone,
+            "--recipe",
+            "paper",
+            "--epochs=10",
+        ],
     }
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))

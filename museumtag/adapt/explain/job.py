@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from PIL import Image
 
 from museumtag import progress
 from museumtag.adapt.classes import EVERYDAY_WORDS, sentence
 from museumtag.adapt.explain.gradcam import grad_cam
 from museumtag.adapt.explain.modalities import Contribution, mm_shap
-from museumtag.adapt.explain.question import Question
 from museumtag.adapt.explain.regions import lime, shap, superpixels
-from museumtag.adapt.tagger import Seen, Tagger
-from museumtag.adapt.tagging import NO_CLASS, Policy, Tag, judge
+from museumtag.adapt.explain.score import LabelScore
+from museumtag.adapt.tagger import Embeddings, Tagger
+from museumtag.adapt.tagging import NO_CLASS, Tag, decide_tags
 from museumtag.catalog.table import suggest
 from museumtag.catalog.values import value_key
 from museumtag.errors import MuseumtagError
 from museumtag.images.decode import decode
 from museumtag.images.picture import Picture
 
-METHODS = ("gradcam", "lime", "shap", "mmshap")
 CPU_SAMPLES, GPU_SAMPLES = 256, 2048
 _FOILS = 3
 _SHOWN_SIDE = 900
@@ -35,11 +35,11 @@ class Explanation:
     contributions: list[Contribution]  # MM-SHAP's: the label's caption, then the foils'
 
 
-def explain(
+def explain_label(
     tagger: Tagger,
     picture: Picture,
     label: str | None = None,
-    methods: Sequence[str] = METHODS[:1],
+    methods: Sequence[str] = ("gradcam",),
     foils: Sequence[str] = (),
     samples: int | None = None,
     seed: int = 0,
@@ -48,7 +48,7 @@ def explain(
     backbone = tagger.backbone
     image = decode(picture, at_least=_SHOWN_SIDE).image
     seen = tagger.look([picture])
-    (tag,) = judge(tagger, [picture], seen, Policy())
+    (tag,) = decide_tags(tagger, [picture], seen)
     place = _find(tagger, label) if label else tag.choices[0][0]
     name = tagger.labels[place]
     if tag.reason == NO_CLASS:
@@ -56,17 +56,18 @@ def explain(
     elif place != tag.best:
         progress.note(f"The model's own choice is {tagger.labels[tag.choices[0][0]]!r}, not {name!r}.")
 
-    question = Question(tagger, place, backbone.pixels(decode(picture, at_least=backbone.side).image))
+    second = torch.from_numpy(tagger.second_view.embed([picture]).vectors) if tagger.second_view else None
+    target = LabelScore(tagger, place, backbone.pixels(decode(picture, at_least=backbone.side).image), second)
     samples = samples or (GPU_SAMPLES if backbone.machine.is_gpu else CPU_SAMPLES)
     heats, contributions = {}, []
     if "gradcam" in methods:
-        heats["gradcam"] = grad_cam(question)
+        heats["gradcam"] = grad_cam(target)
     if fitted := [method for method in (lime, shap) if method.__name__ in methods]:
-        regions = superpixels(question.pixels, seed)
-        heats |= {method.__name__: method(question, regions, samples, seed)[regions] for method in fitted}
+        regions = superpixels(target.pixels, seed)
+        heats |= {method.__name__: method(target, regions, samples, seed)[regions] for method in fitted}
     if "mmshap" in methods:
-        captions = [sentence(tagger.templates[0], each) for each in (name, *(foils or _foils(question, tag, seen)))]
-        contributions = mm_shap(question, captions, samples, seed)
+        captions = [sentence(tagger.templates[0], each) for each in (name, *(foils or _foils(target, tag, seen)))]
+        contributions = mm_shap(target, captions, samples, seed)
         heats["mmshap"] = contributions[0].patches
     return Explanation(name, tag, _as_seen(image, tagger), heats, contributions)
 
@@ -79,10 +80,10 @@ def _find(tagger: Tagger, label: str) -> int:
     return places[value_key(label)]
 
 
-def _foils(question: Question, tag: Tag, seen: Seen) -> list[str]:
+def _foils(target: LabelScore, tag: Tag, seen: Embeddings) -> list[str]:
     """The classes that came next or, where there are none, the everyday words that fit the picture best."""
-    tagger = question.tagger
-    rivals = [tagger.labels[place] for place, _ in tag.choices if place != question.label]
+    tagger = target.tagger
+    rivals = [tagger.labels[place] for place, _ in tag.choices if place != target.label]
     if rivals:
         return rivals[:_FOILS]
     words = (EVERYDAY_WORDS[place] for place in (tagger.wording.everyday @ seen.plain[0]).argsort(descending=True))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import comb
 
-from museumtag.adapt.explain.question import Question
+from museumtag.adapt.explain.score import LabelScore
 from museumtag.models.embedding import embed_texts, unit
 
 _MOST_WORDS = 25  # further words of a caption are played as part of the last
@@ -26,9 +26,9 @@ class Contribution:
         return text / max(text + float(np.abs(self.patches).sum()), 1e-12)
 
 
-def mm_shap(question: Question, captions: Sequence[str], samples: int, seed: int) -> list[Contribution]:
+def mm_shap(target: LabelScore, captions: Sequence[str], samples: int, seed: int) -> list[Contribution]:
     """The first caption is the label's, and sets the grid so that both sides have about as many players."""
-    backbone, random = question.tagger.backbone, np.random.default_rng(seed)
+    backbone, random = target.tagger.backbone, np.random.default_rng(seed)
     split = [caption.split(maxsplit=_MOST_WORDS - 1) for caption in captions]
     side = max(2, math.ceil(math.sqrt(len(split[0]))))
     rounds = max(2, samples // (2 * side**2))
@@ -36,7 +36,7 @@ def mm_shap(question: Question, captions: Sequence[str], samples: int, seed: int
     patch_turns = _turns(side**2, rounds, random)
     grey = (255 * level for level in backbone.preprocessing["mean"])  # zero, once normalised
     shown = _coalitions(patch_turns)
-    pictures = question.embed_parts(cells[:, None] * side + cells, shown.reshape(-1, side**2), grey, own=False)
+    pictures = target.embed_parts(cells[:, None] * side + cells, shown.reshape(-1, side**2), grey, own=False)
     seen = unit(pictures.numpy()).reshape(rounds, side**2 + 1, -1)
 
     def contribution(caption: str, words: list[str]) -> Contribution:

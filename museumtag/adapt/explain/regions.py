@@ -5,7 +5,7 @@ from PIL import Image, ImageFilter
 from sklearn.cluster import KMeans
 from sklearn.linear_model import LinearRegression, Ridge
 
-from museumtag.adapt.explain.question import Question
+from museumtag.adapt.explain.score import LabelScore
 
 REGIONS = 30
 _GRID = 56  # regions are found on a copy of this side
@@ -26,16 +26,16 @@ def superpixels(pixels: np.ndarray, seed: int) -> np.ndarray:
     return regions.predict(features(len(pixels))).reshape(pixels.shape[:2])
 
 
-def lime(question: Question, regions: np.ndarray, samples: int, seed: int) -> np.ndarray:
+def lime(target: LabelScore, regions: np.ndarray, samples: int, seed: int) -> np.ndarray:
     """Each region's weight in a ridge regression that favours the samples nearest the whole picture."""
     shown = np.random.default_rng(seed).random((samples, REGIONS)) < 0.5
     shown[0] = True
     distances = 1 - np.sqrt(shown.mean(1))  # cosine distances to the whole picture
     nearness = np.exp(-((distances / _KERNEL_WIDTH) ** 2) / 2)
-    return Ridge().fit(shown, _scores(question, regions, shown), nearness).coef_
+    return Ridge().fit(shown, _scores(target, regions, shown), nearness).coef_
 
 
-def shap(question: Question, regions: np.ndarray, samples: int, seed: int) -> np.ndarray:
+def shap(target: LabelScore, regions: np.ndarray, samples: int, seed: int) -> np.ndarray:
     """Each region's Shapley value, by KernelSHAP. They add up to the picture's score less a blank one's."""
     random, sizes = np.random.default_rng(seed), np.arange(1, REGIONS)
     kernel = 1 / (sizes * (REGIONS - sizes))
@@ -44,11 +44,11 @@ def shap(question: Question, regions: np.ndarray, samples: int, seed: int) -> np
     # Each sample comes with its opposite, which lowers the variance. The whole and the blank pin the line's ends.
     half = np.vstack([np.ones(REGIONS, bool), half])
     shown, weights = np.vstack([half, ~half]), np.tile([1e6, *[1] * len(drawn)], 2)
-    return LinearRegression().fit(shown.astype(float), _scores(question, regions, shown), weights).coef_
+    return LinearRegression().fit(shown.astype(float), _scores(target, regions, shown), weights).coef_
 
 
-def _scores(question: Question, regions: np.ndarray, shown: np.ndarray) -> np.ndarray:
+def _scores(target: LabelScore, regions: np.ndarray, shown: np.ndarray) -> np.ndarray:
     # The colour of the picture's edges: a hidden region then looks like more of the backdrop.
-    pixels = question.pixels
+    pixels = target.pixels
     cover = np.median(np.vstack([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0)
-    return question.score(question.embed_parts(regions, shown, cover, own=True)).detach().double().numpy()
+    return target.of(target.embed_parts(regions, shown, cover, own=True)).detach().double().numpy()

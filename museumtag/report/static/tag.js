@@ -1,24 +1,27 @@
 const LABELS = DATA.labels;
 const TAGS = DATA.tags.map(([name, address, choices, given, reason, before]) => {
   const [best, confidence] = choices[0] ?? [null, 0];
-  return { name, address, best, confidence, others: choices.slice(1), given, reason, before };
+  return { name, address, best, confidence, shares: new Map(choices), others: choices.slice(1), given, reason, before };
 });
 const namesOf = tag => (tag.given.length ? tag.given : [tag.best]).map(place => LABELS[place] ?? "");
 const statusOf = tag => (tag.given.length ? "Tagged" : `Unsure: ${tag.reason}`);
 
+const keywordLine = (label, share) => el("div.spread.small", el("span", { dir: "auto" }, label), el("span.soft", percent(share)));
+
 function tagCard(tag) {
   const others = tag.others.filter(([place, share]) => share >= 0.05 && !tag.given.includes(place));
   return el("figure.card", picture(tag.address, tag.name), el("div.text",
-    el("h3", { dir: "auto" }, namesOf(tag).join("; ")),
-    el("div.spread", meter(tag.confidence), percent(tag.confidence), tag.given.length ? badge("tagged", "good") : badge("unsure", "doubt")),
+    DATA.multi && tag.given.length ? tag.given.map(place => keywordLine(LABELS[place], tag.shares.get(place))) : [
+      el("h3", { dir: "auto" }, namesOf(tag).join("; ")),
+      el("div.spread", meter(tag.confidence), percent(tag.confidence), tag.given.length ? badge("tagged", "good") : badge("unsure", "doubt"))],
     tag.reason && el("p.small", tag.reason[0].toUpperCase() + tag.reason.slice(1)),
     tag.before !== tag.best && el("p.small", "Before: ", el("mark", LABELS[tag.before])),
-    others.length > 0 && el("p.small.soft", "Or ", others.map(([place, share]) => `${LABELS[place]} ${percent(share)}`).join(", ")),
+    others.length > 0 && el("p.small.soft", DATA.multi ? "Perhaps " : "Or ", others.map(([place, share]) => `${LABELS[place]} ${percent(share)}`).join(", ")),
     el("p.small.soft", tag.name)));
 }
 
 function showClasses() {
-  const classes = LABELS.map(label => ({ label, tags: [] }));
+  const classes = LABELS.map((label, place) => ({ label, place, tags: [] }));
   for (const tag of TAGS) for (const place of tag.given) classes[place].tags.push(tag);
   const open = label => {
     const menu = document.querySelector("#pictures select");
@@ -26,9 +29,9 @@ function showClasses() {
     menu.value = label;
     menu.dispatchEvent(new Event("change"));
   };
-  const card = ({ label, tags }) => {
+  const card = ({ label, place, tags }) => {
     // From the surest to the least sure, so that the strip does not flatter the class.
-    const sorted = tags.toSorted((a, b) => b.confidence - a.confidence);
+    const sorted = tags.toSorted((a, b) => b.shares.get(place) - a.shares.get(place));
     const count = Math.min(8, sorted.length);
     const shown = Array.from({ length: count }, (_, at) => sorted[Math.round((at * (sorted.length - 1)) / Math.max(1, count - 1))]);
     const link = el("a", { href: "#pictures-heading", dir: "auto", onclick: () => open(label) }, label);
@@ -55,7 +58,7 @@ function showMaps() {
     const dots = DATA.points.map(point => ({ tag: TAGS[point[0]], sure: isSure(point), x: 6 + 88 * point[side][0], y: 6 + 88 * point[side][1] }));
     const circles = dots.map(({ tag, sure, x, y }) => {
       const colour = `hsl(${(labelOf(tag) * 137.5) % 360} 60% ${35 + (labelOf(tag) % 3) * 10}%)`;
-      const circle = svg("circle", { cx: x, cy: y, r: 0.55, stroke: colour, "stroke-width": 0.2, fill: sure ? colour : "#fff" });
+      const circle = svg("circle", { cx: x, cy: y, r: 0.55, stroke: colour, "stroke-width": 0.2, fill: sure ? colour : "var(--card)" });
       circle.onpointerenter = event => {
         const frame = root.getBoundingClientRect();
         fill(peek, tagCard(tag));

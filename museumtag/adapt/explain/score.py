@@ -9,19 +9,22 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from museumtag import progress
-from museumtag.adapt.tagger import Tagger
+from museumtag.adapt.tagger import Tagger, join_views
 from museumtag.models.embedding import batched
 
 
 @dataclass(frozen=True)
-class Question:
+class LabelScore:
     tagger: Tagger
     label: int
     pixels: np.ndarray  # as the tower takes them
+    second: Tensor | None = None  # DINOv2's embedding of the picture, if the tagger reads that too
 
-    def score(self, embeddings: Tensor) -> Tensor:
+    def of(self, embeddings: Tensor) -> Tensor:
         """The label's logit above the other classes' mean, so that what raises every class counts for nothing."""
         embeddings = embeddings.float().cpu()
+        if self.second is not None:  # it stays as it is, so the maps show the backbone's part in the score
+            embeddings = join_views(embeddings, self.second.expand(len(embeddings), -1))
         logits = self.tagger.head(embeddings)
         if logits.shape[1] > 1:
             return logits[:, self.label] - logits.mean(1)

@@ -1,6 +1,5 @@
 """`evaluate tags`: accuracy against labels that people gave."""
 
-import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,26 +8,17 @@ from itertools import zip_longest
 from pathlib import Path, PurePosixPath
 
 from museumtag import progress
+from museumtag.adapt.listing import TagLine
 from museumtag.catalog.read import read_lines
 from museumtag.catalog.table import loosely, suggest
 from museumtag.catalog.values import is_placeholder, value_key
 from museumtag.errors import MuseumtagError
-from museumtag.files import read_listing
 
 _LABEL_HEADINGS = {"label", "labels", "class", "classes", "tag", "tags", "answer", "category"}
 
 
 @dataclass(frozen=True)
-class Guess:
-    """One picture's tag, by name, whether it comes from a tagger or from a `tags.csv`."""
-
-    image: str
-    labels: tuple[str, ...]  # the best first
-    tagged: bool
-
-
-@dataclass(frozen=True)
-class ClassScore:
+class ClassAccuracy:
     label: str
     pictures: int
     top1: float
@@ -37,27 +27,14 @@ class ClassScore:
 
 
 @dataclass(frozen=True)
-class Scores:
+class TagAccuracy:
     pictures: int
     top1: float
     top5: float
     class_mean: float
     tagged: float
     precision: float | None  # of the tagged
-    classes: list[ClassScore]
-
-
-def read_guesses(listing: Path) -> list[Guess]:
-    def guess(line: dict[str, str]) -> Guess:
-        others = (label for label, _ in json.loads(line.get("alternatives") or "[]"))
-        return Guess(line["image"], tuple(filter(None, (line["label"], *others))), line["status"] == "tagged")
-
-    try:
-        return [guess(line) for line in read_listing(listing)]
-    except (KeyError, ValueError, TypeError):
-        raise MuseumtagError(
-            f"{listing} is not a tags.csv as `tag` and `adapt` write it. Run the command again to get one."
-        ) from None
+    classes: list[ClassAccuracy]
 
 
 def read_labels(path: Path, images: Iterable[str], column: str | None = None) -> dict[str, tuple[str, ...]]:
@@ -83,31 +60,35 @@ def read_labels(path: Path, images: Iterable[str], column: str | None = None) ->
     return {name: tuple(each) for name, each in found.items()}
 
 
-def score(guesses: Sequence[Guess], labels: dict[str, tuple[str, ...]], classes: dict[str, Sequence[str]]) -> Scores:
+def score(
+    guesses: Sequence[TagLine], labels: dict[str, tuple[str, ...]], classes: dict[str, Sequence[str]]
+) -> TagAccuracy:
     """A guess is right if it is any of the picture's labels. `classes` gives each class's synonyms."""
     spelt = {value_key(name): label for label, synonyms in classes.items() for name in synonyms}
     spelt |= {value_key(label): label for label in classes}
     known = len(spelt)
-    outcomes: defaultdict[str, list[tuple[Guess, bool, bool]]] = defaultdict(list)
+    outcomes: defaultdict[str, list[tuple[TagLine, bool, bool]]] = defaultdict(list)
     for guess in guesses:
         if truths := [spelt.setdefault(value_key(label), label) for label in labels.get(guess.image, ())]:
-            hits = [label in truths for label in guess.labels]
+            hits = [label in truths for label in guess.ranked]
             outcomes[truths[0]].append((guess, any(hits[:1]), any(hits[:5])))
     if unknown := list(spelt.values())[known:]:
         progress.note(f"Labels that are not among the classes count as wrong: {', '.join(unknown[:5])}.")
     each = [_class_score(label, outcomes[label]) for label in sorted(outcomes)]
     everything = [outcome for some in outcomes.values() for outcome in some]
-    whole, tagged = _class_score("", everything), [right for guess, right, _ in everything if guess.tagged]
+    whole, tagged = _class_score("", everything), [right for guess, right, _ in everything if guess.tags]
     class_mean = sum(one.top1 for one in each) / len(each)
     precision = sum(tagged) / len(tagged) if tagged else None
-    return Scores(whole.pictures, whole.top1, whole.top5, class_mean, len(tagged) / whole.pictures, precision, each)
+    return TagAccuracy(
+        whole.pictures, whole.top1, whole.top5, class_mean, len(tagged) / whole.pictures, precision, each
+    )
 
 
-def _class_score(label: str, outcomes: Sequence[tuple[Guess, bool, bool]]) -> ClassScore:
+def _class_score(label: str, outcomes: Sequence[tuple[TagLine, bool, bool]]) -> ClassAccuracy:
     guesses, top1, top5 = zip(*outcomes)
-    mistakes = Counter(guess.labels[0] for guess, right in zip(guesses, top1) if guess.labels and not right)
+    mistakes = Counter(guess.ranked[0] for guess, right in zip(guesses, top1) if guess.ranked and not right)
     mistaken_for = mistakes.most_common(1)[0][0] if mistakes else ""
-    return ClassScore(label, len(outcomes), sum(top1) / len(outcomes), sum(top5) / len(outcomes), mistaken_for)
+    return ClassAccuracy(label, len(outcomes), sum(top1) / len(outcomes), sum(top5) / len(outcomes), mistaken_for)
 
 
 def _label_column(path: Path, columns: Sequence[Sequence[str]], images: int, first: int, wanted: str | None) -> int:

@@ -1,0 +1,1 @@
+"""`--multi`: several subject keywords for a picture, each with its own confidence."""
