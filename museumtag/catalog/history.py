@@ -89,7 +89,7 @@ def machine_filled(catalog: Catalog) -> frozenset[tuple[int, str]]:
 
     # Lines whose rows cannot be told apart all lead to the same cells, so one of them will do.
     unreviewed = {
-        (line.column.name, line.entry.change.value, *line.records[:2], len(line.records)): line
+        (line.column.name, line.entry.change.value, tuple(line.records[:2]), len(line.records)): line
         for line in trace(catalog, entries)
         if line.column and is_open(line.entry)
     }

@@ -69,7 +69,7 @@ class PageRoutes:
     def spelling(self, query: Query) -> Answer:
         column, typed = query.get("column", ""), query["typed"].strip()
         value = self.session.kind.terms(column).spell(typed)
-        remarks = [f"Will be written as “{value}”." * (value != typed), self._novelty(column, value) if typed else ""]
+        remarks = [f"Will be written as “{value}”." * (value != typed), self._remark(column, value) if typed else ""]
         return {"value": value, "remark": " ".join(filter(None, remarks))}
 
     def batches(self, query: Query) -> Answer:
@@ -82,14 +82,14 @@ class PageRoutes:
         standings = [session.standings[choice.item] for choice in choices]
         remark = ""
         if len(choices) == 1 and not stale and standings[0].state == "edited":
-            remark = self._novelty(session.items[choices[0].item].column, standings[0].text)
+            remark = self._remark(session.items[choices[0].item].column, standings[0].text)
         progress = self._progress(query)
         return {"batch": batch, "stale": stale, "standings": standings, "remark": remark, "progress": progress}
 
     def add(self, query: Query, body: Any) -> Answer:
         beside = self._position(body["item"])
         batch, value = self.session.add(beside, str(body["value"]), _box(body.get("box")), bool(body.get("exact")))
-        remark = self._novelty(self.session.items[beside].column, value)
+        remark = self._remark(self.session.items[beside].column, value)
         return {"batch": batch, "value": value, "remark": remark, "progress": self._progress(query)}
 
     def undo(self, query: Query, body: Any) -> Answer:
@@ -120,10 +120,8 @@ class PageRoutes:
         title = next((each.title for each in self.session.kind.stages if each.name == stage), "")
         return {"name": column or title, "counts": self.session.counts(stage, column)}
 
-    def _novelty(self, column: str, value: str) -> str:
-        new = self.session.kind.terms(column).new_in(value)
-        where = "this column" if column else "this run"
-        return f"“{'”, “'.join(new)}” {'is' if len(new) == 1 else 'are'} new to {where}." if new else ""
+    def _remark(self, column: str, value: str) -> str:
+        return self.session.kind.terms(column).remark(value)
 
     def _position(self, given: Any) -> int:
         return range(len(self.session.items)).index(int(given))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from museumtag.catalog.dates import parse_period
 from museumtag.catalog.roles import Role
 from museumtag.catalog.table import loosely
 from museumtag.catalog.values import read_values, value_key
@@ -27,7 +28,7 @@ class ColumnTerms:
         terms = (*(values.spellings[value] for value in allowed), *(column.choices if column else ()), *more)
         self.terms = [term for term in dict.fromkeys(terms) if term]  # the commonest first
         self.separator, self.joiner = (values.separator, values.joiner) if is_list else (None, "")
-        self._values = values
+        self._values, self._where = values, "this column" if column else "this run"
         self._ids = {value_key(text): value for value, text in enumerate(values.spellings) if not is_hedged(text)}
         self._spellings = {value_key(synonym): term.label for term in vocabulary for synonym in term.synonyms}
         self._spellings |= {value_key(term): term for term in reversed(self.terms) if not is_hedged(term)}
@@ -45,8 +46,12 @@ class ColumnTerms:
             return self._values.join(dict.fromkeys(self._ids[value_key(part)] for part in spelt))
         return self.joiner.join(spelt)
 
-    def new_in(self, typed: str) -> list[str]:
-        return [] if self._is_date else [part for part in self._parts(typed) if not self.has(part)]
+    def remark(self, typed: str) -> str:
+        """A sentence that points out what is new in a value, or else ""."""
+        if self._is_date:
+            return "" if self.has(typed) or parse_period(typed) else f"“{typed}” does not read as a date."
+        new = [part for part in self._parts(typed) if not self.has(part)]
+        return f"“{'”, “'.join(new)}” {'is' if len(new) == 1 else 'are'} new to {self._where}." if new else ""
 
     def _parts(self, typed: str) -> list[str]:
         text = typed.strip()

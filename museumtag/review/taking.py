@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from museumtag import progress
-from museumtag.catalog.collection import Collection
+from museumtag.catalog.collection import Collection, Reading
 from museumtag.catalog.decisions import FILE, CellDecision
 from museumtag.errors import MuseumtagError
 from museumtag.fill.listings import SuggestionLine
+from museumtag.ground.listing import BoxLine
 from museumtag.review.kinds.cells import CellReview
 from museumtag.review.kinds.tags import TagReview
 from museumtag.review.ledger import Ledger
@@ -90,6 +91,18 @@ def take_tag_decisions(
             if each.chooses:
                 decided[subject.id][each.value] = True
     return dict(decided)
+
+
+def decided_boxes(run_folder: Path) -> tuple[list[BoxLine], list[BoxLine]]:
+    """The boxes of a `ground` run that people have accepted, mended or added, and those that they have rejected."""
+    from museumtag.review.kinds.boxes import BoxReview  # it loads Pillow, which taking in answers does without
+
+    facts = read_run(run_folder)
+    images = Reading.from_options(facts["options"]).images
+    kind = BoxReview(RunSources(run_folder, facts, None, images if images and images.exists() else None))
+    decisions = [each for _, verdict in Ledger(kind).verdicts() for each in verdict.decisions() if each.box]
+    kept = kind.distinct((each for each in decisions if each.chooses), ())
+    return list(map(kind.present, kept)), [kind.present(each) for each in decisions if each.state == "rejected"]
 
 
 def _taken(ledger: Ledger) -> Ledger:

@@ -101,7 +101,11 @@ def test_boxes_are_moved_resized_renamed_and_added_by_mouse(browser, museum):
     browser.press("nest", Keys.ENTER)
     drag(browser, (200, 300), (200, 300))
     assert browser.text(".suggestion h2") == "heron"
-    assert applied(museum) == {"heron": (150, 200, 250, 300), "nest": (600, 400, 100, 100), "tree": (500, 100, 100, 100)}
+    assert applied(museum) == {
+        "heron": (150, 200, 250, 300),
+        "nest": (600, 400, 100, 100),
+        "tree": (500, 100, 100, 100),
+    }
 
 
 def test_boxes_are_moved_resized_and_added_by_keyboard(browser, museum):

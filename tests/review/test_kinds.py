@@ -1,6 +1,7 @@
 """Reviewing and applying audits, tags and boxes."""
 
 import json
+import shutil
 from io import BytesIO
 
 import pytest
@@ -10,9 +11,9 @@ from PIL import Image
 from museumtag.catalog.decisions import FILE
 from museumtag.fill.listings import SuspectLine
 from museumtag.ground.boxes import Box
-from museumtag.ground.coco import read_boxes
-from museumtag.ground.listing import BoxLine, read_box_lines
-from museumtag.review.taking import take_tag_decisions
+from museumtag.ground.coco import COCO_FILE, read_boxes, write_coco
+from museumtag.ground.listing import BoxLine
+from museumtag.review.taking import decided_boxes, take_tag_decisions
 
 JUGS = {f"p{number}.png": {"jug": 0.9} for number in (1, 2, 3)}
 SUBJECTS = {"p1.png": {"horse": 0.9, "river": 0.8, "boat": 0.3}, "p2.png": {"horse": 0.7}}
@@ -163,7 +164,11 @@ def box(phrase, x, sure=False, canvas=""):
 
 
 def learned(museum):
-    return [(size, box.phrase, box.x, box.width) for _, size, boxes in read_boxes(museum.run) for box in boxes]
+    return [
+        (size, box.phrase, box.x, box.width)
+        for _, size, boxes in read_boxes(museum.applied / COCO_FILE)
+        for box in boxes
+    ]
 
 
 def test_sure_and_accepted_boxes_are_exported_and_only_accepted_ones_are_learned_from(museum):
@@ -181,7 +186,7 @@ def test_sure_and_accepted_boxes_are_exported_and_only_accepted_ones_are_learned
         ("bird", "accepted"),
         ("tree", "unreviewed"),
     ]
-    assert [line.box.x for line in read_box_lines(museum.applied / "rejected_boxes.csv")] == [50]
+    assert [[line.box.x for line in lines] for lines in decided_boxes(museum.run)] == [[2], [50]]
     annotations = json.loads((museum.applied / "annotations.json").read_bytes())["items"]
     assert [each["target"] for each in annotations] == [f"{canvas}#xywh={x},6,20,30" for x in (2, 9)]
     assert len(list(museum.applied.glob("crops/*"))) == 2
@@ -229,4 +234,16 @@ def test_boxes_on_a_single_picture(museum):
     museum.ground(box("bird", 1), catalog=None, images=None, image=museum.images / "p1.png")
     museum.page().decide(0, "accepted")
     museum.apply()
-    assert [name for name, _, _ in read_boxes(museum.run)] == ["p1.png"]
+    assert [name for name, _, _ in read_boxes(museum.applied / COCO_FILE)] == ["p1.png"]
+
+
+def test_a_box_can_be_drawn_on_a_picture_that_got_none(museum):
+    museum.ground(box("bird", 1))
+    write_coco(museum.run / COCO_FILE, [(name, (80, 60), []) for name in ("p1.png", "p2.png")])
+    page = museum.page()
+    page.post("add", {"item": 1, "value": "star", "box": [0.5, 0.5, 0.25, 0.25]})
+    page.decide(1, "none")
+    museum.apply()
+    assert learned(museum) == [((80, 60), "star", 40, 20)]
+    shutil.rmtree(museum.images)
+    assert [(line.image, line.size, line.box.x) for line in decided_boxes(museum.run)[0]] == [("p2.png", (80, 60), 40)]

@@ -122,5 +122,5 @@ def test_boxes(museum, tiny_backbone, tiny_detector):
     page = museum.page()
     page.decide(0, "edited", "nest", box=[0.1, 0.1, 0.5, 0.5])
     museum.apply()
-    [(name, size, [box])] = read_boxes(museum.run)
+    [(name, size, [box])] = read_boxes(museum.applied / "boxes.coco.json")
     assert (name, size, box.phrase, box.x, box.height) == ("p1.png", (80, 60), "nest", 8, 30)

@@ -11,12 +11,12 @@ from museumtag.catalog.verdicts import Verdict
 from museumtag.errors import MuseumtagError
 from museumtag.files import write_listing
 from museumtag.ground.boxes import Box, Size
-from museumtag.ground.coco import COCO_FILE, write_coco
+from museumtag.ground.coco import COCO_FILE, read_boxes, write_coco
 from museumtag.ground.drawings import write_crops, write_drawings
 from museumtag.ground.iiif import write_annotations
-from museumtag.ground.listing import LISTING, BoxLine, read_box_lines, write_box_lines
+from museumtag.ground.listing import LISTING, BoxLine, read_box_lines
 from museumtag.review.items import OWN, Fractions, Item, Stage, Standing
-from museumtag.review.kinds.base import PictureReview, ReviewKind
+from museumtag.review.kinds.base import VERBS, PictureReview, ReviewKind, Verbs
 from museumtag.review.pictures import picture_size
 from museumtag.review.spelling import ColumnTerms
 from museumtag.runs import Run
@@ -24,7 +24,6 @@ from museumtag.runs import Run
 if TYPE_CHECKING:
     from museumtag.review.applied import Applied
 
-REJECTED = "rejected_boxes.csv"
 _SAME_BOX = 0.7  # the share of their joint area that two boxes have in common
 _COLUMNS = ("image", "phrase", "x", "y", "width", "height", "score", "state", "model", "date", "confidence")
 
@@ -35,9 +34,11 @@ class BoxReview(PictureReview):
     stages = (
         Stage("sure", "Sure boxes", "These are exported unless you reject them. Look them over by phrase.", "grid"),
         Stage("unsure", "Other boxes", "These wait for you. Accept, move or reject them, or draw your own."),
+        Stage("bare", "Pictures without a box", "Nothing was found on these. You can draw your own."),
         OWN,
     )
     words = {**ReviewKind.words, "value": "Phrase", "add": "Add a box"}  # noqa: RUF012
+    states = {**ReviewKind.states, "none": "done without a box"}  # noqa: RUF012
     has_boxes = True
     writes_catalog = False
 
@@ -53,9 +54,18 @@ class BoxReview(PictureReview):
             place = _fractions(_place(box), self._size(line.image))
             what = box.phrase, box.confidence, stage, status, box.sure
             yield Item(subject, self.run.owners.get(line.image), *what, image=line.image, box=place, line=line)
+        boxed = {line.image for line in self._lines}
+        exported = self.run.folder / COCO_FILE  # it names every picture that was looked at
+        for image, _, _ in read_boxes(exported) if exported.exists() else ():
+            if image not in boxed and image in self.run.pictures:
+                record = self.run.owners.get(image)
+                yield Item(Subject(image), record, "", None, "bare", "No box", image=image, heading="No box was found")
+
+    def verbs(self, item: Item) -> Verbs:
+        return {**VERBS, "edited": ("Rename", "Corrected")} if item.box else {"none": ("Done", "Done")}
 
     def unlisted(self, decision: Decision) -> Item | None:
-        if decision.id not in self.run.pictures:
+        if decision.id not in self.run.pictures or not decision.box:
             return None
         what = decision.value, None, OWN.name, "Earlier run" if decision.seen else "Added"
         box = _fractions(decision.box, decision.size)
@@ -63,7 +73,7 @@ class BoxReview(PictureReview):
 
     def offer(self, item: Item) -> Decision:
         size = self._size(item.image)
-        return replace(super().offer(item), box=_pixels(item.box or (), size), size=size)
+        return replace(super().offer(item), box=_pixels(item.box, size) if item.box else (), size=size)
 
     def decision(self, item: Item, state: Outcome, value: str = "", box: Fractions | None = None) -> Decision:
         decision = super().decision(item, state, value)
@@ -81,7 +91,7 @@ class BoxReview(PictureReview):
 
     def standing(self, item: Item, verdict: Verdict) -> Standing:
         standing = super().standing(item, verdict)
-        if (chosen := verdict.chosen) and _pixels(item.box or (), chosen.size) != tuple(chosen.box):
+        if (chosen := verdict.chosen) and item.box and _pixels(item.box, chosen.size) != tuple(chosen.box):
             return standing._replace(box=_fractions(chosen.box, chosen.size))
         return standing
 
@@ -90,29 +100,31 @@ class BoxReview(PictureReview):
         return item.confident and (include_unreviewed or item.confidence is not None)
 
     def apply(self, applied: "Applied") -> None:
+        applied.chosen = self.distinct(applied.chosen, applied.rejected)
+
+    def distinct(self, chosen: Iterable[Decision], rejected: Iterable[Decision]) -> list[Decision]:
         """Of boxes that are nearly the same, as those of two runs are, the one last decided on counts."""
-        refused, kept = self._by_picture(applied.rejected), defaultdict[str, list[Box]](list)
+        refused, kept = self._by_picture(each for each in rejected if each.box), defaultdict[str, list[Box]](list)
         distinct = []
-        for decision in sorted(applied.chosen, key=lambda each: (each.chooses, each.date))[::-1]:
-            box = self._present(decision).box
+        for decision in sorted(chosen, key=lambda each: (each.chooses, each.date))[::-1]:
+            box = self.present(decision).box
             rivals = kept[decision.id] + ([] if decision.chooses else refused[decision.id])
             if not any(_is_same(box, other) for other in rivals):
                 kept[decision.id].append(box)
                 distinct.append(decision)
-        applied.chosen = sorted(distinct, key=lambda each: each.id)
+        return sorted(distinct, key=lambda each: each.id)
 
     def export(self, out: Run, applied: "Applied") -> dict[str, str]:
-        run, lines = self.run, [self._present(decision) for decision in applied.chosen]
+        run, lines = self.run, [self.present(decision) for decision in applied.chosen]
         listed = (
             (line.image, box.phrase, *_place(box), box.score, each.state, each.model, each.date[:10], box.confidence)
             for line, each in zip(lines, applied.chosen)
             for box in [line.box]
         )
         write_listing(out.output(LISTING), _COLUMNS, listed)
-        # `finetune ground` learns from these two, so an unreviewed box enters neither.
+        # This file is made to be learned from, so an unreviewed box never enters it.
         accepted = self._by_picture(each for each in applied.chosen if each.chooses)
         write_coco(out.output(COCO_FILE), ((name, self._present_size(name), boxes) for name, boxes in accepted.items()))
-        write_box_lines(out.output(REJECTED), map(self._present, applied.rejected))
         canvases = defaultdict[str, dict[str, None]](dict)
         for line in self._lines:
             canvases[line.image][line.canvas] = None
@@ -134,15 +146,16 @@ class BoxReview(PictureReview):
         if stored.mark:  # 0.1.0 kept the box there, and not the picture's size
             box = [float(edge) for edge in stored.mark.split()]
             stored = replace(stored, mark="", part=stored.mark, box=box, size=self._size(stored.id))
-        if stored.box:
+        if stored.size:  # or else it is about a tag
             yield stored
 
     def _read_terms(self, column: str) -> ColumnTerms:
         return ColumnTerms(self.run, "", (item.value for item in self.items), is_list=False)
 
-    def _present(self, decision: Decision) -> BoxLine:
+    def present(self, decision: Decision) -> BoxLine:
         """The box on the picture as that is today."""
-        size, line = self._present_size(decision.id), self._listed.get(decision.subject)
+        line = self._listed.get(decision.subject)
+        size = self._present_size(decision.id, (decision.size[0], decision.size[1]))
         place = _pixels(_fractions(decision.box, decision.size), size)
         box = Box(decision.value or decision.seen, *place, decision.confidence or 1, sure=True)
         if line and decision.state != "edited":
@@ -152,16 +165,16 @@ class BoxReview(PictureReview):
     def _by_picture(self, decisions: Iterable[Decision]) -> defaultdict[str, list[Box]]:
         boxes = defaultdict(list)
         for decision in decisions:
-            boxes[decision.id].append(self._present(decision).box)
+            boxes[decision.id].append(self.present(decision).box)
         return boxes
 
     def _size(self, image: str) -> Size:
         """As it was in the run."""
         return self._sizes.get(image) or self._present_size(image)
 
-    def _present_size(self, image: str) -> Size:
+    def _present_size(self, image: str, last_known: Size = (1, 1)) -> Size:
         picture = self.run.pictures.get(image)
-        return (picture_size(picture) if picture else None) or self._sizes.get(image) or (1, 1)
+        return (picture_size(picture) if picture else None) or self._sizes.get(image) or last_known
 
     @cached_property
     def _lines(self) -> list[BoxLine]:
