@@ -24,7 +24,7 @@ def command(run_dir: Path, **given: Any) -> None:
     """
     from museumtag.api.applying import apply, reviewed_run
     from museumtag.cli.console import say, show_table
-    from museumtag.review.summary import tally
+    from museumtag.review.summary import tally, waiting_answers
 
     result = apply(run_dir, **given)
     applied = result.applied
@@ -33,6 +33,8 @@ def command(run_dir: Path, **given: Any) -> None:
         say(conflict.sentence())
     for name, purpose in result.files.items():
         say(f"{Path(result.folder or '', name)}: {purpose}")
+    if waiting := waiting_answers(applied):
+        say(waiting)
     if not applied.chosen and applied.session.counts()["unreviewed"]:
         reviewing = reviewed_run(run_dir, given["catalog"], given["images"], given["exclude"]).command("review")
         including = ", or add --include-unreviewed" * any(item.confident for item in applied.session.items)

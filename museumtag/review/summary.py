@@ -7,6 +7,7 @@ from typing import Any
 from museumtag.catalog.values import is_placeholder
 from museumtag.report.page import write_page
 from museumtag.review.applied import Applied
+from museumtag.review.overview import answers
 from museumtag.runs import Run
 
 
@@ -23,6 +24,14 @@ def tally(applied: Applied) -> dict[str, int]:
     return lines | {label: count for label, count in more.items() if count}
 
 
+def waiting_answers(applied: Applied) -> str:
+    """A sentence on the answers that no run has learned from yet, or else ""."""
+    if not (count := answers(applied.session)):
+        return ""
+    command = applied.run.facts["command"]
+    return f"Answers given since the run: {count:,}. Run {command} again to learn from them and count the checks."
+
+
 def write_summary(out: Run, applied: Applied, files: Mapping[str, str]) -> None:
     run = applied.run
     write_page(
@@ -30,6 +39,7 @@ def write_summary(out: Run, applied: Applied, files: Mapping[str, str]) -> None:
         "applied.html",
         f"Review of {run.name}",
         tally=tally(applied),
+        waiting=waiting_answers(applied),
         conflicts=len(applied.conflicts),
         columns=_columns(applied),
         rows=len(run.catalog) if run.collection else 0,

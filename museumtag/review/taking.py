@@ -10,6 +10,8 @@ from museumtag.catalog.decisions import FILE, CellDecision
 from museumtag.errors import MuseumtagError
 from museumtag.fill.listings import SuggestionLine
 from museumtag.ground.listing import BoxLine
+from museumtag.review.items import Conflict
+from museumtag.review.kinds.base import NOT_FOUND
 from museumtag.review.kinds.cells import CellReview
 from museumtag.review.kinds.tags import TagReview
 from museumtag.review.ledger import Ledger
@@ -109,6 +111,10 @@ def _taken(ledger: Ledger) -> Ledger:
     """Store what was typed, and say what could not be used."""
     unused = [f"{sentence} What was typed in it is not used." for sentence in ledger.typed.scrambled()]
     unused += [conflict.sentence() for conflict in ledger.left_out()]
+    for findings in ledger.typed.findings.values():
+        for record, each in findings.cells:
+            if record is None and not ledger.kind.run.is_excluded(each.id):
+                unused.append(Conflict(each.id, each.row, each.column, each.value, "", NOT_FOUND).sentence())
     if is_main_process():
         ledger.store_typed()
     for sentence in unused[:_MOST_NAMED]:

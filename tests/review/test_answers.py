@@ -6,7 +6,9 @@ import shutil
 import pytest
 from openpyxl import Workbook
 
+from museumtag import progress
 from museumtag.errors import MuseumtagError
+from museumtag.review.typed.answers import row_number
 
 ANSWERS = {2: "oak", 3: " Olive Wood", 4: "WRONG", 5: "None"}  # by row
 TAKEN = {
@@ -133,3 +135,17 @@ def test_a_file_without_its_headings_is_named(asked):
     (asked.run / "questions.csv").write_text("2,A.1,Material,oak,,elm\n")
     with pytest.raises(MuseumtagError, match="lost its row, column or answer heading"):
         asked.taken()
+
+
+@pytest.mark.parametrize("text", ["1234", "1,234", "1.234", "1 234", "1234.0", "1234,00", "1,234.00", "1.234E+03"])
+def test_row_numbers_as_spreadsheets_write_them(text):
+    assert row_number(text) == 1234
+
+
+def test_an_answer_is_found_by_its_identifier_or_else_named(asked):
+    asked.answer({2: "elm", 3: "ash"})
+    path = asked.run / "questions.csv"
+    path.write_bytes(path.read_bytes().replace(b"2,A.1", b"#REF!,A.1").replace(b"3,A.2", b",B.9"))
+    with progress.listening(listener := progress.Listener()):
+        assert {number: taken[2] for number, taken in asked.taken().items() if taken[2]} == {1: "elm"}
+    assert "(B.9, Material, “ash”)" in listener.notes[0]

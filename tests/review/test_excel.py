@@ -222,3 +222,12 @@ def test_a_spoilt_listing_does_not_stop_the_rerun_that_mends_it(museum):
     museum.type_in_excel({2: "reject"})
     (museum.run / "suggestions.csv").write_text("row;id;column\n2;A.1;Material\n")
     assert museum.taken() == {1: ("rejected", "oak", "", False)}
+
+
+def test_stray_files_in_the_run_folder_stop_nothing(museum):
+    (museum.run / "broken.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    (museum.run / "notes.txt").write_text("Ask about the oak.")
+    museum.type_in_excel({2: "accept"})
+    assert museum.apply() == ["oak", "", "", ""]
+    [conflict] = museum.listed("conflicts.csv")
+    assert conflict["reason"].startswith("broken.xlsx cannot be read")

@@ -56,7 +56,7 @@ def read_answers(path: Path, place: str, kind: "ReviewKind", is_current: bool) -
         if item:
             record, offer = item.record, kind.offer(item)
         else:
-            record = run.record_of(row, identifier)
+            record = run.record_of(row, identifier) if row else run.index.find((identifier, ""))
             column = run.catalog.find(line["column"])
             offer = Decision(identifier, "", column.name if column else line["column"], "unreviewed", "", "", row=row)
             offer = replace(offer, seen=line.get("suggestion", ""), model=run.model)
@@ -93,8 +93,10 @@ def question_lines(path: Path) -> Iterator[dict[str, str]]:
 
 def row_number(text: str) -> int:
     """0 if it is none. A spreadsheet may have written it as 1,234 or 1234.0."""
-    number = re.fullmatch(r"(\d+)(?:[.,]0+)?", re.sub(r"[\s,.'’](?=\d{3})", "", text))
-    return int(number[1]) if number else 0
+    is_grouped = re.fullmatch(r"\d{1,3}([\s,.'’]\d{3})+", text)
+    digits = re.sub(r"\D", "", text) if is_grouped else re.sub(r"[,'’\s](?=\d{3}\.)", "", text).replace(",", ".")
+    number = float(digits) if re.fullmatch(r"\d+(\.\d+)?([eE]\+?\d{1,2})?", digits) else 0.0
+    return int(number) if number.is_integer() else 0
 
 
 def _is_typed_over(line: dict[str, str], item: Item) -> bool:

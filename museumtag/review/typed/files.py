@@ -8,6 +8,7 @@ from pathlib import Path
 
 from museumtag.catalog.changes import listing_beside, read_entries
 from museumtag.catalog.decisions import Decision, Subject
+from museumtag.errors import MuseumtagError
 from museumtag.files import sha256
 from museumtag.review.items import Conflict
 from museumtag.review.kinds.base import ReviewKind
@@ -91,10 +92,17 @@ class TypedFiles:
         # A file under another name is taken to come from the latest run unless it was there before that.
         is_later = place not in self._taken and (not run.date or saved >= datetime.fromisoformat(run.date))
         is_current = is_ours or (path.parent == run.folder and is_later)
-        if _QUESTIONS in path.stem.casefold() and not (is_ours and path.stem != _QUESTIONS) and not read_entries(path):
-            findings = read_answers(path, place, self.kind, is_current)
-        else:
-            findings = CopyReader(path, place, run, self.kind.offers, is_current, is_ours).read()
+        asks = _QUESTIONS in path.stem.casefold() and not (is_ours and path.stem != _QUESTIONS)
+        try:
+            if asks and not read_entries(path):
+                findings = read_answers(path, place, self.kind, is_current)
+            else:
+                findings = CopyReader(path, place, run, self.kind.offers, is_current, is_ours).read()
+        except MuseumtagError as error:
+            if is_ours:
+                raise
+            findings = Findings(is_read=False)  # a stray file must not stop the review
+            findings.leave_out(f"{place} cannot be read, so nothing typed in it is used. {error}")
         self.findings[place] = findings
         when = saved.isoformat(timespec="seconds")
         for record, decision in findings.cells:
