@@ -91,7 +91,7 @@ def main() -> None:
         subprocess.run(command, check=True, env=os.environ | {"HF_HOME": name, "HF_HUB_CACHE": name})
         answers = {clamp: load_file(folder / f"answer{clamp}") for clamp in TOLERANCES}
         engine = GroundingDino(choose_machine("cpu"), folder / "random.pth")
-        corners, scores = engine.ask(image, next(engine.detector.prompts(PHRASES)), "")
+        [(corners, scores)] = engine.ask([(image, next(engine.detector.prompts(PHRASES)), "")])
     print(f"{len(corners)} boxes, {scores.shape[1]} tokens, scores from {scores.min():.2f} to {scores.max():.2f}")
     agree = True
     for clamp, theirs in answers.items():

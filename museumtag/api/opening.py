@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from museumtag import progress
-from museumtag.api import audit, evaluate_fill, explaining, fill, finetune_fill, tag_accuracy, tagging
+from museumtag.api import audit, evaluate_fill, explaining, fill, finetune_fill, grounding, tag_accuracy, tagging
 from museumtag.api.result import PathLike, existing, logging_notes
 from museumtag.catalog.collection import Collection, Reading, open_collection
 from museumtag.catalog.settings import NAME, Settings, read_settings
@@ -37,6 +37,9 @@ class OpenCollection:
     evaluate = evaluate_fill.evaluate
 
     # Grounding
+    ground = grounding.ground
+    finetune_ground = grounding.finetune_ground
+    evaluate_ground = staticmethod(grounding.evaluate_ground)
 
     # Tagging
     tag = tagging.tag

@@ -23,12 +23,12 @@ from museumtag.cli import ground_options, options
 @options.quiet
 def command(boxes: Path, answers: Path, closed_set: bool, found_only: bool, as_json: bool) -> None:
     """Score the boxes of a `ground` run against true ones: mAP, mAP@0.5, R@1 and R@10."""
+    from museumtag.api.grounding import evaluate_ground
     from museumtag.cli.console import say
-    from museumtag.ground.evaluate import evaluate_boxes
 
-    evaluation = evaluate_boxes(boxes, answers, closed_set, found_only)
+    evaluation = evaluate_ground(boxes, answers, closed_set=closed_set, found_only=found_only)
     if as_json:
         click.echo(json.dumps(asdict(evaluation), indent=2))
         return
-    ground_options.show_scores({"Exact phrases": evaluation.exact, "Fuzzy phrases": evaluation.fuzzy})
+    ground_options.show_scores(evaluation.scores())
     say(f"Scored {'over' if closed_set else 'picture by picture, on'} {evaluation.pictures:,} pictures.")

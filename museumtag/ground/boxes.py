@@ -6,6 +6,8 @@ from museumtag.images.picture import Picture
 
 Corners = tuple[float, float, float, float]  # left, top, right and bottom, as fractions of the picture
 Size = tuple[int, int]
+MOST_BOXES = 12  # for one phrase
+SURE = 0.8  # the confidence from which a box is exported without review
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,11 @@ class Phrase:
     query: str  # what the models are asked for: in lower case and singular, so that "women" get a box each
     count: int | None = None  # None for a bare plural or a class: as many as the picture shows
     spans: tuple[tuple[int, int], ...] = ()  # where the description says it
+
+    @property
+    def noun(self) -> str:
+        """The query's last word, which says what kind of thing it is."""
+        return self.query.rpartition(" ")[2]
 
 
 @dataclass(frozen=True)
@@ -65,3 +72,7 @@ class Boxed:
     @property
     def found(self) -> list[Box]:
         return [box for box in self.boxes if box.found]
+
+    @property
+    def sure(self) -> list[Box]:
+        return [box for box in self.boxes if box.sure]

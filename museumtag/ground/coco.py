@@ -8,11 +8,9 @@ from pathlib import Path, PurePosixPath
 from museumtag.errors import MuseumtagError
 from museumtag.files import write_json
 from museumtag.ground.boxes import Box, Size
-from museumtag.ground.listing import read_box_lines
-from museumtag.runs import read_run
+from museumtag.ground.listing import BoxLine, read_box_lines
 
 COCO_FILE = "boxes.coco.json"
-ACCEPTED = "applied/boxes.coco.json"  # where `apply` puts the boxes that were accepted in review
 PictureBoxes = tuple[str, Size, Sequence[Box]]  # a picture's name, its size and its boxes
 
 
@@ -46,20 +44,10 @@ def write_coco(path: Path, pictures: Iterable[PictureBoxes]) -> None:
 
 
 def read_boxes(path: Path) -> list[PictureBoxes]:
-    """A COCO file, a CSV with the columns of `boxes.csv`, or the boxes accepted in a reviewed run folder.
-
-    The size is (0, 0) where the file does not give it.
-    """
-    if path.is_dir():
-        if read_run(path)["command"] != "ground" or not (path / ACCEPTED).exists():
-            raise MuseumtagError(
-                f"{path} holds no accepted boxes. Accept some with `museumtag review` on a run of `ground`, "
-                "then run `museumtag apply` on it."
-            )
-        path = path / ACCEPTED
+    """A COCO file, or a CSV with the columns of `boxes.csv`. The size is (0, 0) where the file does not give it."""
     is_csv = path.suffix.lower() == ".csv"
     try:
-        return _read_listing(path) if is_csv else _read_coco(path)
+        return by_picture(read_box_lines(path)) if is_csv else _read_coco(path)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         wanted = (
@@ -105,8 +93,8 @@ def _read_coco(path: Path) -> list[PictureBoxes]:
     ]
 
 
-def _read_listing(path: Path) -> list[PictureBoxes]:
+def by_picture(lines: Iterable[BoxLine]) -> list[PictureBoxes]:
     pictures: dict[str, tuple[Size, dict[Box, None]]] = {}
-    for line in read_box_lines(path):
+    for line in lines:
         pictures.setdefault(line.image, (line.size, {}))[1][line.box] = None
     return [(name, size, list(boxes)) for name, (size, boxes) in pictures.items()]

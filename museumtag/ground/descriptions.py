@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from museumtag import progress
 from museumtag.catalog.collection import Collection
@@ -12,7 +12,8 @@ from museumtag.catalog.roles import Role
 from museumtag.catalog.values import is_placeholder
 from museumtag.errors import MuseumtagError
 from museumtag.ground.boxes import Described, Phrase
-from museumtag.ground.phrases.finder import Parsed, parse_description, query_for
+from museumtag.ground.phrases.finder import parse_description, query_for
+from museumtag.ground.phrases.lexicon import Terms
 from museumtag.images.picture import Picture
 
 _DESCRIBES = re.compile(
@@ -21,11 +22,12 @@ _DESCRIBES = re.compile(
 )
 # "Description.Material" and "Title type" are about something else.
 _ABOUT_THE_TEXT = frozenset({"type", "date", "source", "language", "author", "id", "status", "level", "series"})
+_REMEMBERED_TEXTS = 4096
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,200}>")
 _LINE_BREAK = re.compile(r"<(br|/p|/li|/div)\b[^<>]{0,20}>", re.IGNORECASE)
 
 
-def text_columns(collection: Collection, given: Sequence[str] = ()) -> list[str]:
+def text_columns(collection: Collection, given: Sequence[str] = (), required: bool = True) -> list[str]:
     if given:
         return list(dict.fromkeys(collection.catalog.column(name).name for name in given))
     found = []
@@ -34,24 +36,26 @@ def text_columns(collection: Collection, given: Sequence[str] = ()) -> list[str]
         is_text = judged.role in (Role.TEXT, Role.DESCRIPTIVE, Role.OTHER)
         if is_text and any(map(_DESCRIBES.fullmatch, words)) and not _ABOUT_THE_TEXT.intersection(words):
             found.append(name)
-    if not found:
+    if not found and required:
         raise MuseumtagError(
             "No title or description column was recognised. Name one with --text-column; "
             f"the columns are: {', '.join(collection.roles)}."
         )
-    progress.note(f"Reading the descriptions in {', '.join(found)}.")
+    if found:
+        progress.note(f"Reading the descriptions in {', '.join(found)}.")
     return found
 
 
-def describe_collection(collection: Collection, columns: Sequence[str]) -> list[Described]:
+def describe_collection(collection: Collection, columns: Sequence[str], terms: Terms | None = None) -> list[Described]:
     """One entry for each picture of each row."""
     cells = [collection.catalog.column(name).cells for name in columns]
     described, foreign = [], 0
+    parse = lru_cache(_REMEMBERED_TEXTS)(partial(parse_description, terms=terms))
     with progress.stage("Finding the phrases", len(collection.pictures)) as advance:
         for record, pictures in enumerate(collection.pictures):
             if pictures:
                 text = _joined([column[record] for column in cells])
-                parsed, row, name = _parsed(text), collection.catalog.rows[record], collection.ids[record]
+                parsed, row, name = parse(text), collection.catalog.rows[record], collection.ids[record]
                 described += [Described(each, text, parsed.phrases, row, name, parsed.visible) for each in pictures]
                 foreign += parsed.is_foreign
             advance(1)
@@ -60,18 +64,13 @@ def describe_collection(collection: Collection, columns: Sequence[str]) -> list[
     return described
 
 
-def describe_picture(picture: Picture, text: str) -> Described:
-    parsed = parse_description(text)
+def describe_picture(picture: Picture, text: str, terms: Terms | None = None) -> Described:
+    parsed = parse_description(text, terms)
     return Described(picture, text, parsed.phrases, visible=parsed.visible)
 
 
 def class_phrases(labels: Sequence[str]) -> tuple[Phrase, ...]:
     return tuple({query_for(label): Phrase(label, query_for(label)) for label in labels}.values())
-
-
-@lru_cache(maxsize=4096)
-def _parsed(text: str) -> Parsed:
-    return parse_description(text)
 
 
 def _joined(cells: Sequence[str]) -> str:

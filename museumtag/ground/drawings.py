@@ -55,7 +55,9 @@ def write_crops(run: Run, lines: Sequence[BoxLine], pictures: Mapping[str, Pictu
         if image := _opened(pictures[name], math.ceil(min(size) * min(1, _LARGEST_CROP / smallest))):
             for box in boxes:
                 left, top, right, bottom = _on(image, size, box)
-                crop = image.crop((int(left), int(top), math.ceil(right), math.ceil(bottom)))
+                crop = image.crop(
+                    (int(left), int(top), max(math.ceil(right), int(left) + 1), max(math.ceil(bottom), int(top) + 1))
+                )
                 crop.save(run.output(f"crops/{names.new(name, '.jpg', box.phrase)}"), quality=92)
 
 

@@ -1,5 +1,6 @@
 import json
 import shutil
+from collections import Counter
 
 import pytest
 import torch
@@ -7,10 +8,11 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from museumtag.files import read_listing
-from museumtag.ground.coco import ACCEPTED, read_boxes
+from museumtag.ground.coco import read_boxes
 from museumtag.ground.engines.groundingdino import GroundingDino
 from museumtag.ground.metrics import Scores
 from museumtag.ground.training import finetune as finetuning
+from museumtag.images.picture import Picture
 from museumtag.models.machine import choose_machine
 
 
@@ -50,7 +52,8 @@ def test_a_trained_model_is_used_with_its_context(finetune, cli, few, tiny_detec
     picture = next((few / "images").iterdir())
     engine = GroundingDino(choose_machine("cpu"), trained)
     with Image.open(picture) as image:
-        assert engine.find(image, ["bird"], "a bird and a tree") != engine.find(image, ["bird"], "a bird, two stars")
+        one, other = (engine.find([image], [["bird"]], [text]) for text in ("a bird and a tree", "a bird, two stars"))
+    assert one != other
     command = (
         "ground",
         picture,
@@ -96,14 +99,16 @@ def test_a_closed_set_model_remembers_its_classes(finetune, cli, few, tiny_sigli
     assert {line["phrase"] for line in read_listing(tmp_path / "out" / "boxes.csv")} == set(classes)
 
 
-def test_a_run_folder_gives_only_its_accepted_boxes(finetune, few, tmp_path):
-    reviewed = tmp_path / "reviewed"
-    (reviewed / ACCEPTED).parent.mkdir(parents=True)
-    (reviewed / "run.json").write_text('{"format_version": 1, "command": "ground"}')
-    assert "museumtag apply" in finetune("--boxes", reviewed, code=1)
-    content = json.loads((few / "boxes.json").read_bytes())
-    (reviewed / ACCEPTED).write_text(json.dumps(content | {"images": content["images"][:2]}))
-    assert "Only 2 pictures" in finetune("--boxes", reviewed, code=1)
+def test_the_detector_learns_from_small_copies(cli, squares, tiny_detector, tmp_path, monkeypatch):
+    real, opened = Picture.open, Counter()
+    monkeypatch.setattr(Picture, "open", lambda self: opened.update([self.path]) or real(self))
+    source = squares / "boxes.csv", "--images", squares / "images", "--boxes", squares / "boxes.json"
+    recipe = "--no-context --plain-bert --train-backbones --learning-rate 1e-3 --batch-size 4 --epochs 8 --patience 8"
+    cli("finetune", "ground", *source, "--model", tiny_detector, *recipe.split(), "--drop-every", 7, "--out", tmp_path)
+    quality = json.loads((tmp_path / "run.json").read_bytes())["quality"]
+    assert quality["before"]["map50"] < 5 and quality["after"]["map50"] > 30
+    # An original is opened for its size, checksums, copy and thumbnail, and not in each of the eight epochs.
+    assert max(count for path, count in opened.items() if path.parent == squares / "images") <= 5
 
 
 def test_an_interrupted_training_ends_where_an_unbroken_one_does(finetune, few, tmp_path, monkeypatch):

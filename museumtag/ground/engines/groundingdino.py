@@ -1,7 +1,7 @@
 """The `groundingdino` engine, from the hub, a folder, an original checkpoint or a fine-tuned model."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,8 @@ from torchvision.ops import box_convert
 
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint, sha256
-from museumtag.ground.engines.base import Candidate, Request, distinct
+from museumtag.ground.boxes import MOST_BOXES
+from museumtag.ground.engines.base import Answer, Candidate, Request, by_shape, has_area, on_another_thing
 from museumtag.ground.engines.detector import END, START, STOP, Detector, Prompt
 from museumtag.ground.engines.original import read_checkpoint
 from museumtag.ground.engines.pretrained import load_network
@@ -26,10 +27,13 @@ from museumtag.models.weights import SOURCES, locate, on_disk, weights_folder
 
 _DETECTOR = "detector"
 _USUAL_SIDE = 800
+# Not measured. A box at the threshold of the authors' demo is taken to be right half the time, and sure from 0.52.
+_EVEN_SCORE, _CONFIDENCE_SLOPE = 0.35, 2.0
 
 
 class GroundingDino:
     name = "groundingdino"
+    vocabulary: tuple[str, ...] = ()
 
     def __init__(self, machine: Machine, source: Path | None = None) -> None:
         """`source` is a `.pth` file, a transformers folder or a fine-tuned model; without it, the hub's model."""
@@ -58,27 +62,55 @@ class GroundingDino:
     def detector(self) -> Detector:
         return self._load().to(self.machine.device)
 
-    def propose(self, request: Request) -> list[list[Candidate]]:
-        return self.find(request.image, [phrase.query for phrase in request.phrases], request.description)
+    def propose(self, requests: Sequence[Request]) -> list[Answer]:
+        queries = [[phrase.query for phrase in request.phrases] for request in requests]
+        found = self.find([each.image for each in requests], queries, [each.description for each in requests])
+        return [
+            [
+                [each._replace(confidence=each.confidence * presence) for each in candidates]
+                for candidates, presence in zip(answer, request.likeness.presence().tolist())
+            ]
+            for answer, request in zip(found, requests)
+        ]
 
-    def find(self, image: Image.Image, queries: Sequence[str], description: str) -> list[list[Candidate]]:
-        """A box's score for a phrase is the mean of its scores for the phrase's tokens."""
-        answers = []
-        for prompt in self.detector.prompts(queries):
-            corners, chances = self.ask(image, prompt, description)
-            for scores in F.normalize(prompt.phrase_tokens(len(prompt.ids)), p=1) @ chances.T:
-                chosen = distinct(corners, scores)
-                answers.append(
-                    [(tuple(box), one) for box, one in zip(corners[chosen].tolist(), scores[chosen].tolist())]
-                )
+    def find(
+        self, images: Sequence[Image.Image], queries: Sequence[Sequence[str]], descriptions: Sequence[str]
+    ) -> list[Answer]:
+        """Each picture's boxes. A box's score for a phrase is the mean of its scores for the phrase's tokens."""
+        asked = [(place, prompt) for place, own in enumerate(queries) for prompt in self.detector.prompts(own)]
+        replies = self.ask([(images[place], prompt, descriptions[place]) for place, prompt in asked])
+        answers: list[Answer] = [[] for _ in images]
+        for (place, prompt), (corners, chances) in zip(asked, replies):
+            scores = F.normalize(prompt.phrase_tokens(len(prompt.ids)), p=1) @ chances.T
+            answers[place] += [list(_best_boxes(corners, own)) for own in scores]
         return answers
 
-    def ask(self, image: Image.Image, prompt: Prompt, description: str) -> tuple[Tensor, Tensor]:
-        """Every query's corners, and its score for every token of the prompt."""
+    def ask(self, asked: Sequence[tuple[Image.Image, Prompt, str]]) -> list[tuple[Tensor, Tensor]]:
+        """For each picture, prompt and description: every query's corners, and its score for every token."""
         detector = self.detector
-        with torch.no_grad(), self.machine.autocast():
-            answer = detector(detector.pixels(image), [prompt], [description])[-1]
-        return box_convert(answer.boxes[0], "cxcywh", "xyxy").clamp(0, 1).cpu(), answer.logits[0].sigmoid().cpu()
+        pixels = [detector.pixels(image) for image, _, _ in asked]
+
+        def together(places: list[int]) -> list[tuple[Tensor, Tensor]]:
+            _, prompts, descriptions = zip(*(asked[place] for place in places))
+            with torch.no_grad(), self.machine.autocast():
+                answer = detector(torch.cat([pixels[place] for place in places]), prompts, descriptions)[-1]
+            corners, chances = box_convert(answer.boxes, "cxcywh", "xyxy").clamp(0, 1), answer.logits.sigmoid()
+            return [(box, own[:, : len(each.ids)]) for box, own, each in zip(corners.cpu(), chances.cpu(), prompts)]
+
+        return by_shape(pixels, together)
+
+
+def _best_boxes(corners: Tensor, scores: Tensor) -> Iterator[Candidate]:
+    """In order, without those that repeat a better one, lie inside it or hold it."""
+    confidences = (_CONFIDENCE_SLOPE * (scores.logit() - torch.tensor(_EVEN_SCORE).logit())).sigmoid()
+    is_open = has_area(corners)
+    for _ in range(MOST_BOXES):
+        if not is_open.any():
+            return
+        best = int(scores.masked_fill(~is_open, -1).argmax())
+        left, top, right, bottom = corners[best].tolist()
+        yield Candidate((left, top, right, bottom), float(scores[best]), float(confidences[best]))
+        is_open &= on_another_thing(corners, corners[best])
 
 
 def weights_on_disk() -> Path | None:

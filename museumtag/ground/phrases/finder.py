@@ -3,18 +3,20 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
-from museumtag.ground.boxes import Phrase
-from museumtag.ground.phrases.grammar import FOREIGN, WORDS, Kind, Word, is_foreign, is_plural, sentences, singular
+from museumtag.ground.boxes import MOST_BOXES, Phrase
+from museumtag.ground.phrases.asides import split_quotations, visible_clauses
+from museumtag.ground.phrases.chunks import noun_chunks
+from museumtag.ground.phrases.grammar import NO_WORD, Kind, Word, is_foreign, is_in_capitals, is_plural, sentences
+from museumtag.ground.phrases.lexicon import WORDS, Terms, singular, tags
 
-MOST_BOXES = 12  # for one phrase
-_THINGS = (Kind.NOUN, Kind.NAME)
-_ABSTRACT = re.compile(r"\w{2}(tion|sion|ment|ness|ity|ism|ance|ence|ency|ancy|ology|ography|ship|hood)$")
-_NAME_PARTICLES = frozenset({"de", "van", "von", "da", "di", "del", "della", "der", "du", "la", "le", "&"})
 _NUMBERED = re.compile(r"\.? ?(?:(no\. ?)\d+|\d{1,3}|[IVX]+) ?([.,;)]|$)", re.IGNORECASE)
 _FIRM = re.compile(r",? ((&|and) (Co|Sons?)|Ltd|Bros)\b")
+_LONGEST_INITIALS = 4
+_INTRODUCES = re.compile(r"\b(an?|another) $", re.IGNORECASE)
+_BY_HAND = re.compile(r"hand (\w+ed|written|made|drawn|thrown|sewn|woven)\b", re.IGNORECASE)
 _STYLES_OF_ADDRESS = WORDS["honorifics"] | {"saint", "sir", "lady", "lord"}
-_CLOSING = {"(": ")", "[": "]"}
 
 
 @dataclass(frozen=True)
@@ -25,21 +27,29 @@ class Parsed:
     is_foreign: bool
 
 
-def parse_description(text: str) -> Parsed:
-    phrases: dict[str, Phrase] = {}
-    relations, visible, foreign = [], [], False
-    for sentence in sentences(text):
-        foreign |= is_foreign(sentence)
-        for clause in _visible_clauses(sentence):
-            found = list(_phrases(clause, text))
-            for phrase in found:
-                phrases[phrase.query] = _merged(phrases.get(phrase.query), phrase)
-            if found:
-                visible.append(text[clause[0].start : clause[-1].end].rstrip(" ,:.-") + ".")
-                first, last = found[0].spans[0][1], found[-1].spans[0][0]
-                links = (word for word in clause if word.kind in (Kind.LINK, Kind.VERB, Kind.PARTICIPLE))
-                relations += [(word.start, word.end) for word in links if first < word.start < last]
-    return Parsed(tuple(phrases.values()), " ".join(visible), tuple(relations), foreign)
+@dataclass(frozen=True)
+class _Clause:
+    words: list[Word]
+    phrases: list[Phrase]
+    is_title: bool
+
+
+def parse_description(text: str, terms: Terms | None = None) -> Parsed:
+    """A title may be fanciful, and a quotation is often a title. They count in full only if nothing else is named."""
+    terms = terms or _built_in_terms()
+    plain, quoted = split_quotations(text)
+    told = list(sentences(plain, terms))
+    clauses = list(_clauses(told, text, terms)) or list(_clauses(list(sentences(quoted, terms)), text, terms))
+    if not all(clause.is_title for clause in clauses):
+        clauses = [_plain_things(clause, terms) if clause.is_title else clause for clause in clauses]
+    relations, visible = [], []
+    for clause in clauses:
+        if clause.phrases:
+            visible.append(text[clause.words[0].start : clause.words[-1].end].rstrip(' ,:.-"“”') + ".")
+            first, last = clause.phrases[0].spans[0][1], clause.phrases[-1].spans[0][0]
+            links = (word for word in clause.words if word.kind in (Kind.LINK, Kind.VERB, Kind.PARTICIPLE))
+            relations += [(word.start, word.end) for word in links if first < word.start < last]
+    return Parsed(_once_each(clauses, text), " ".join(visible), tuple(relations), any(map(is_foreign, told)))
 
 
 def query_for(name: str) -> str:
@@ -50,12 +60,53 @@ def query_for(name: str) -> str:
     return " ".join([*words[:-1], *map(singular, words[-1:])])
 
 
-def _is_unseen(word: str) -> bool:
-    forms = {word, singular(word), singular(word.rpartition("-")[2])}
-    if len(word) < 2 and word.isascii():
-        return True
-    listed = any(forms & words for words in (WORDS["generic"], WORDS["media"], WORDS["unseen"], FOREIGN["unseen"]))
-    return listed or (bool(_ABSTRACT.search(singular(word))) and not forms & WORDS["seen"])
+@cache
+def _built_in_terms() -> Terms:
+    return Terms()
+
+
+def _clauses(told: list[list[Word]], text: str, terms: Terms) -> Iterator[_Clause]:
+    """Those that name something."""
+    for sentence in told:
+        tells = is_foreign(sentence) or any(word.lower in WORDS["resumes"] or word.text == "a" for word in sentence)
+        for words in visible_clauses(sentence):
+            if phrases := list(_phrases(words, text, terms)):
+                is_title = is_in_capitals(words) and not any(each.text[0].islower() for each in phrases)
+                yield _Clause(words, phrases, is_title and not tells)
+
+
+def _plain_things(title: _Clause, terms: Terms) -> _Clause:
+    """The title with only its museum terms and its saints and sitters, or a lone word that is too rare to be fancy."""
+
+    def is_plain(phrase: Phrase) -> bool:
+        first, head = phrase.query.split()[0].rstrip("."), phrase.noun
+        is_rare = len(title.words) == 1 and head not in tags()
+        return first in _STYLES_OF_ADDRESS or is_rare or terms.is_thing(head) or terms.is_thing(phrase.query)
+
+    return replace(title, phrases=list(filter(is_plain, title.phrases)))
+
+
+def _once_each(clauses: list[_Clause], text: str) -> tuple[Phrase, ...]:
+    """One phrase for each thing: "the moose", and the "Moose" of the title, are the "large bull moose" again."""
+    fullest: dict[str, Phrase] = {}
+    for clause in clauses:
+        for phrase in () if clause.is_title else clause.phrases:
+            head = _head(phrase)
+            if head not in fullest or " " not in fullest[head].query:
+                fullest[head] = phrase
+    phrases: dict[str, Phrase] = {}
+    for clause in sorted(clauses, key=lambda clause: clause.is_title):
+        for phrase in clause.phrases:
+            fuller, start = fullest.get(_head(phrase), phrase), phrase.spans[0][0]
+            is_new = " " in phrase.query or _INTRODUCES.search(text[max(0, start - 8) : start])
+            is_again = clause.is_title or (not is_new and (phrase.count == 1) == (fuller.count == 1))
+            key = query_for((fuller if is_again else phrase).query)
+            phrases[key] = _merged(phrases.get(key, fuller if is_again else None), phrase)
+    return tuple(sorted(phrases.values(), key=lambda phrase: min(phrase.spans)))
+
+
+def _head(phrase: Phrase) -> str:
+    return singular(phrase.noun)
 
 
 def _merged(earlier: Phrase | None, phrase: Phrase) -> Phrase:
@@ -63,70 +114,31 @@ def _merged(earlier: Phrase | None, phrase: Phrase) -> Phrase:
         return phrase
     counts = [each.count for each in (earlier, phrase) if each.count]
     count = max(counts) if counts and (len(counts) == 2 or max(counts) > 1) else None
-    return replace(earlier, count=count, spans=earlier.spans + phrase.spans)
+    return replace(earlier, count=count, spans=tuple(dict.fromkeys(earlier.spans + phrase.spans)))
 
 
-def _visible_clauses(sentence: list[Word]) -> Iterator[list[Word]]:
-    """The stretches of a sentence outside its asides: credit lines, inscriptions, dates and sizes in brackets."""
-    asides = FOREIGN["asides"] if is_foreign(sentence) else WORDS["asides"]
-    clause: list[Word] = []
-    # What a picture shows is told in the present tense, and its history in the past. Page numbers cite books.
-    in_aside, closing = any(word.text in ("was", "were", "had", "did", "p", "pp") for word in sentence), ""
-    for place, word in enumerate(sentence):
-        if word.text in _CLOSING and not closing:
-            inside = sentence[place + 1 :]
-            inside = inside[: next((at for at, each in enumerate(inside) if each.text in ")]"), len(inside))]
-            if inside and (inside[0].lower == "from" or any(each.text[0].isdigit() for each in inside)):
-                closing = _CLOSING[word.text]
-        if word.lower in WORDS["resumes"]:
-            in_aside = False
-        elif _starts_aside(sentence, place, asides) and not closing:
-            in_aside = True
-        elif in_aside and word.lower == "with" and sentence[place - 1].text in ",)":
-            in_aside = False
-        if not in_aside and not closing:
-            clause.append(word)
-        elif clause:
-            yield clause
-            clause = []
-        if word.text == closing:
-            closing = ""
-    if clause:
-        yield clause
-
-
-def _starts_aside(sentence: list[Word], place: int, asides: frozenset[str]) -> bool:
-    word, after = sentence[place], sentence[place + 1 : place + 2]
-    if word.lower not in asides:
-        return False
-    before = sentence[place - 1] if place else None
-    # "A stained glass window" and "a king bearing a gift" are in the picture.
-    if word.kind is Kind.PARTICIPLE:
-        return not (before and before.kind is Kind.ARTICLE and after and after[0].kind is Kind.NOUN)
-    return word.lower != "gift" or not before or before.kind is not Kind.ARTICLE or place == 1
-
-
-def _phrases(clause: list[Word], text: str) -> Iterator[Phrase]:
+def _phrases(clause: list[Word], text: str, terms: Terms) -> Iterator[Phrase]:
     in_credit = False
-    for start, stop in _chunks(clause):
+    for start, stop in noun_chunks(clause, terms):
         words, before = clause[start:stop], [word.lower for word in clause[:start]]
-        opener = clause[start - 1] if start else Word("", 0, 0)
+        opener = clause[start - 1] if start else NO_WORD
         is_name = words[-1].kind is Kind.NAME or not any(word.text.islower() for word in words)
         # "By Smith and Sons, Leeds": a credit runs on through the names that follow it.
         runs_on = in_credit and opener.lower in (",", "and", "or", "of", "?")
         in_credit = is_name and (runs_on or _is_credit(before, words) or bool(_FIRM.match(text, words[-1].end)))
         lead = before[-2:] if opener.kind is Kind.ARTICLE else before[-1:]
         is_gone = any(word.lower in WORDS["gone"] for word in clause[stop : stop + 1])
+        is_gone |= bool(_BY_HAND.match(text, words[-1].start))
         if in_credit or is_gone or WORDS["absent"].intersection(lead):
             continue
-        while len(words) > 1 and _is_about_making(words[-1]) and words[-2].kind is Kind.NOUN:
+        while len(words) > 1 and _is_about_the_noun_before(words[-1], terms) and words[-2].kind is Kind.NOUN:
             words = words[:-1]
-        if len(words) > 1 and words[0].lower == "century":
+        while len(words) > 1 and words[0].lower in WORDS["quantities"]:
             words = words[1:]
         head = words[-1]
         # "Mrs Wood" and "Saint Faith" are people, whatever their names mean.
         is_person = is_name and len(words) > 1 and words[0].lower in _STYLES_OF_ADDRESS
-        if not is_person and not _is_thing(head, opener, text):
+        if not is_person and not _is_thing(head, opener, text, terms):
             continue
         in_credit = is_name and len(words) > 1 and head.lower in WORDS["sites"]
         own = text[words[0].start : head.end]
@@ -134,18 +146,25 @@ def _phrases(clause: list[Word], text: str) -> Iterator[Phrase]:
         count = _count(clause[:start]) if plural or head.kind is Kind.NAME else None
         if opener.kind is Kind.NUMBER and opener.text.isalpha():
             count = opener.number
+        # "A herd of bison" and "a bison herd" are several bison.
+        neighbours = [*before[-2:-1] * (opener.lower == "of"), clause[stop - 1].lower]
+        several = plural or any(singular(word) in WORDS["groups"] for word in neighbours)
         query = query_for(own) if plural else " ".join(own.casefold().split())
-        yield Phrase(own, query, count or (None if plural else 1), ((words[0].start, head.end),))
+        yield Phrase(own, query, count or (None if several else 1), ((words[0].start, head.end),))
 
 
-def _is_thing(head: Word, opener: Word, text: str) -> bool:
+def _is_thing(head: Word, opener: Word, text: str, terms: Terms) -> bool:
     cited = _NUMBERED.match(text, head.end)
     if cited and (cited[1] or head.lower in WORDS["references"]):
         return False
-    if singular(head.lower) == "figure" and text.startswith(" of ", head.end):
+    if singular(head.lower) in WORDS["likenesses"] and text.startswith(" of ", head.end):
         return False
+    if head.text.isupper() and len(head.text) <= _LONGEST_INITIALS and not terms.is_thing(head.lower):
+        return head.lower in tags() and len(head.text) > 2
+    if head.text.istitle() and tags().get(head.text) == "JJ" and opener.kind not in (Kind.ARTICLE, Kind.NUMBER):
+        return False  # "Native American"
     is_counted = singular(head.lower) in WORDS["countable"] and (is_plural(head) or opener.lower in ("a", "an"))
-    return is_counted or not _is_unseen(head.lower)
+    return is_counted or not terms.is_unseen(head.lower)
 
 
 def _is_surname(words: list[Word]) -> bool:
@@ -153,9 +172,9 @@ def _is_surname(words: list[Word]) -> bool:
     return len(words) > 1 and words[-2].kind is Kind.NAME and words[-1].text[0].isupper()
 
 
-def _is_about_making(word: Word) -> bool:
-    """As in "river scene" or "button hook silver", where the noun before is the thing."""
-    return singular(word.lower) in WORDS["generic"] or word.lower in WORDS["media"]
+def _is_about_the_noun_before(word: Word, terms: Terms) -> bool:
+    """As in "river scene", "mountain range" or "button hook silver"."""
+    return singular(word.lower) in WORDS["generic"] | WORDS["groups"] or terms.is_medium(word.lower)
 
 
 def _is_credit(before: list[str], words: list[Word]) -> bool:
@@ -178,41 +197,3 @@ def _count(before: list[Word]) -> int | None:
         if not (is_filler or word.kind in (Kind.ADJECTIVE, Kind.NUMBER) or (word.lower == "of" and not distance)):
             break
     return None
-
-
-def _chunks(clause: list[Word]) -> Iterator[tuple[int, int]]:
-    """Each run of qualifiers and nouns that ends in a noun."""
-    start = head = None
-    for place, word in enumerate([*clause, Word("", 0, 0)]):
-        previous = clause[place - 1] if place else Word("", 0, 0)
-        following = clause[place + 1] if place + 1 < len(clause) else Word("", 0, 0)
-        after_thing = head == place - 1
-        qualifies_noun = following.kind in (*_THINGS, Kind.ADJECTIVE)
-        if word.kind is Kind.PARTICIPLE:
-            # "A seated woman" and "with turned legs", but not "a woman holding flowers".
-            opens = previous.kind in (Kind.ARTICLE, Kind.NUMBER, Kind.ADJECTIVE, Kind.LINK) or (
-                previous.lower in ("", ",") and not word.lower.endswith("ing")
-            )
-            # "A tube lined tile".
-            opens |= after_thing and word.lower.endswith("ed") and following.text.islower()
-            belongs = opens and qualifies_noun and word.lower not in WORDS["resumes"]
-        elif word.kind is Kind.ADJECTIVE and after_thing:
-            belongs = qualifies_noun and (previous.lower in WORDS["media"] or word.text[0].isupper())
-        elif word.lower in _NAME_PARTICLES and after_thing:
-            belongs = previous.text[0].isupper() and following.text[:1].isupper() and word.kind is not Kind.OTHER
-        elif word.text in ("the", "of") and after_thing:
-            # "John the Baptist" and "Isle of Wight".
-            name = previous if word.text == "the" else following
-            capitals = previous.text[0].isupper() and following.text[:1].isupper()
-            belongs = capitals and name.kind is Kind.NAME and not _is_unseen(previous.lower)
-            belongs &= previous.lower != "figure"
-        else:
-            belongs = word.kind in (*_THINGS, Kind.ADJECTIVE) or (word.kind is Kind.POSSESSIVE and after_thing)
-        if belongs:
-            start = place if start is None else start
-            head = place if word.kind in _THINGS else head
-            continue
-        if start is not None and head is not None:
-            yield start, head + 1
-        start = place if word.kind is Kind.ADJECTIVE else None
-        head = None

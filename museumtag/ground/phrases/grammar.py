@@ -1,23 +1,29 @@
 """Descriptions cut into sentences and words, each word with its part of speech."""
 
 import re
-import tomllib
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cache
-from importlib.resources import files
-from typing import Any
 
-_LISTS = tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
-WORDS = {name: frozenset(words.split()) for name, words in _LISTS.items() if isinstance(words, str)}
-FOREIGN = {name: frozenset(words.split()) for name, words in _LISTS["foreign"].items() if isinstance(words, str)}
+from museumtag.ground.phrases.lexicon import (
+    FOREIGN,
+    LISTS,
+    WORDS,
+    Terms,
+    can_be_verb,
+    is_action,
+    respelt,
+    singular,
+    tags,
+)
 
-NUMBERS: dict[str, int] = _LISTS["numbers"]
+NUMBERS: dict[str, int] = LISTS["numbers"]
 
-_TOKEN = re.compile(r"\d+(?:[.,/:]\d+)*\w*|['’]s\b|\w+(?:-\w+|['’](?!s\b)\w+)*|\n|\S")
+_TOKEN = re.compile(r"[A-Z]{0,3}\d+(?:[.,/:]\d+)*\w*|['’]s\b|\w+(?:-\w+|['’](?!s\b)\w+)*|\n|\S")
 _ELISION = re.compile(r"[ld]['’](?=\w)", re.IGNORECASE)
+_LONGEST_PHRASE = 8  # words
+_TITLE_CAPITALS = 0.85  # the share of a title's long words that have a capital
+_MOST_ENGLISH = 0.6  # the share of a foreign sentence's words that may look English
 _ENGLISH = frozenset({"a", "an", "the", "of", "and", "with", "by", "on", "at", "from", "to", "is", "his", "her"})
 _ARTICLES = frozenset({"a", "an", "the", "his", "her", "its", "their", "another", "each", "this", "these", "some"})
 
@@ -50,9 +56,11 @@ class Word:
     def number(self) -> int | None:
         if self.text.isdecimal():
             return int(self.text[:9])
-        return NUMBERS.get(self.lower) or _LISTS["foreign"]["numbers"].get(self.lower)
+        return NUMBERS.get(self.lower) or LISTS["foreign"]["numbers"].get(self.lower)
 
 
+NO_WORD = Word("", 0, 0)
+_OPENERS = (Kind.ARTICLE, Kind.ADJECTIVE, Kind.NUMBER, Kind.POSSESSIVE)
 _KINDS = {
     Kind.NOUN: ("NN", "NNS", "FW"),
     Kind.NAME: ("NNP", "NNPS"),
@@ -65,55 +73,26 @@ _KIND_OF_TAG = {tag: kind for kind, tags in _KINDS.items() for tag in tags}
 _AUXILIARIES = frozenset({"is", "are", "was", "were", "be", "been", "being", "has", "have", "had", "do", "does", "did"})
 
 
-@cache
-def _lexicon() -> dict[str, str]:
-    """Each word's commonest part of speech, from Brill's tagger."""
-    with warnings.catch_warnings(action="ignore"):
-        from textblob.en import lexicon
-
-        tags: Any = lexicon
-        return dict(tags.items())
-
-
-def singular(word: str) -> str:
-    """Of a lower-case noun. A word that is not clearly a plural is left alone."""
-    lexicon = _lexicon()
-    if word in _LISTS["plurals"]:
-        return str(_LISTS["plurals"][word])
-    if word.endswith("men") and word[:-3] + "man" in lexicon:
-        return word[:-3] + "man"
-    if not word.endswith("s") or word.endswith(("ss", "us", "is")) or lexicon.get(word) == "NN":
-        return word
-    if word not in lexicon and lexicon.get(word.title()) == "NNP":
-        return word
-    forms = [
-        re.sub(*change, word) for change in (("ies$", "y"), ("(?<=[sxzho])es$", ""), ("ves$", "f"), ("ves$", "fe"))
-    ]
-    forms.insert(1 if word.endswith(("ies", "sses")) else 0, word[:-1])
-    known = [form for form in forms if form != word and (form in lexicon or form in WORDS["nouns"])]
-    return min(known, key=lambda form: lexicon.get(form, "NN") != "NN", default=word[:-1])
-
-
 def is_plural(word: Word) -> bool:
     return word.kind is Kind.NOUN and singular(word.lower) != word.lower
 
 
-def sentences(text: str) -> Iterator[list[Word]]:
+def sentences(text: str, terms: Terms) -> Iterator[list[Word]]:
     words: list[Word] = []
     for found in _TOKEN.finditer(text):
-        last = words[-1] if words else Word("", 0, 0)
+        last = words[-1] if words else NO_WORD
         is_initial = len(last.text) == 1 and last.text.isalpha()
         is_short = is_initial or last.lower in WORDS["honorifics"] or last.lower in WORDS["abbreviations"]
         if found[0] == "." and is_short and last.end == found.start():
             last.end += 1
         elif found[0] in ".;!|\n。；":
             if words:
-                yield _tagged(words)
+                yield _tagged(words, terms)
             words = []
         else:
             words.append(Word(found[0], *found.span()))
     if words:
-        yield _tagged(words)
+        yield _tagged(words, terms)
 
 
 def is_foreign(words: list[Word]) -> bool:
@@ -121,14 +100,14 @@ def is_foreign(words: list[Word]) -> bool:
     if any(word.lower in _ENGLISH - {"a", "an", "on"} for word in words):
         return False
     lettered = [word for word in words if word.text[0].isalpha()]
-    known = sum(word.lower in _lexicon() and word.lower not in FOREIGN["joiners"] for word in lettered)
+    known = sum(word.lower in tags() and word.lower not in FOREIGN["joiners"] for word in lettered)
     signs = any(
         word.text in FOREIGN["joiners"] or _ELISION.match(word.text) or ord(word.text[0]) > 0x24F for word in lettered
     )
-    return signs and known <= 0.6 * len(lettered)
+    return signs and known <= _MOST_ENGLISH * len(lettered)
 
 
-def _tagged(words: list[Word]) -> list[Word]:
+def _tagged(words: list[Word], terms: Terms) -> list[Word]:
     if is_foreign(words):
         for word in words:
             if _ELISION.match(word.text):
@@ -137,31 +116,38 @@ def _tagged(words: list[Word]) -> list[Word]:
             word.kind = Kind.NUMBER if word.number else Kind.NAME if is_word else Kind.OTHER
         return words
     # In a title, or a catalogue typed in capitals, a capital letter says nothing.
-    long = [word.text for word in words[1:] if len(word.text) > 3 and word.text[0].isalpha()]
-    is_title = sum(text[0].isupper() or _lexicon().get(text) == "IN" for text in long) >= 0.85 * len(long)
+    capitals_count = not is_in_capitals(words)
     for place, word in enumerate(words):
-        word.kind = _usual_kind(word, capital_counts=place > 0 and not is_title)
+        word.kind = _usual_kind(word, place > 0 and capitals_count, terms)
     for place, word in enumerate(words):
-        word.kind = _kind_in_place(words[:place], word, words[place + 1 : place + 3])
+        before = words[max(0, place - _LONGEST_PHRASE) : place]
+        word.kind = _kind_in_place(before, word, words[place + 1 : place + 3], terms)
     return words
 
 
-def _usual_kind(word: Word, capital_counts: bool) -> Kind:
-    lower, lexicon = word.lower, _lexicon()
+def is_in_capitals(words: list[Word]) -> bool:
+    long = [word.text for word in words[1:] if len(word.text) > 3 and word.text[0].isalpha()]
+    return sum(text[0].isupper() or tags().get(text) == "IN" for text in long) >= _TITLE_CAPITALS * len(long)
+
+
+def _usual_kind(word: Word, capital_counts: bool, terms: Terms) -> Kind:
+    lower, lexicon = word.lower, tags()
     if lower in ("'s", "’s"):
         return Kind.POSSESSIVE
-    if lower[0].isdigit() or lower in NUMBERS or re.fullmatch("[IVX]{2,}", word.text):
+    if re.search(r"\d", lower) or lower in NUMBERS or re.fullmatch("[IVX]{2,}", word.text):
         return Kind.NUMBER
     if lower in _ARTICLES and not (lower == "a" and word.end - word.start > 1):
         return Kind.ARTICLE
     if lower in WORDS["honorifics"] or (len(lower) == 1 and word.text.isupper()):
         return Kind.NAME
-    if not lower[0].isalpha() or lower in _AUXILIARIES or lower in WORDS["abbreviations"] or lower == "x":
+    if not lower[0].isalpha() or lower in _AUXILIARIES or lower in WORDS["abbreviations"] or lower in WORDS["fillers"]:
         return Kind.OTHER
     if lower in WORDS["participles"] or lower in WORDS["resumes"]:
         return Kind.PARTICIPLE if lower.endswith(("ed", "ing", "t")) else Kind.OTHER
     last = lower.rpartition("-")[2]
     tag = lexicon.get(lower) or lexicon.get(last, "")
+    if not tag and word.text.islower() and not terms.is_thing(lower):
+        tag = lexicon.get(respelt(lower), "")
     kind = Kind.NOUN if singular(last) in WORDS["nouns"] else _KIND_OF_TAG.get(tag.partition("|")[0])
     if tag == "MD" and word.text.istitle():
         return Kind.NOUN  # Milk Can
@@ -178,30 +164,66 @@ def _usual_kind(word: Word, capital_counts: bool) -> Kind:
     return kind or (Kind.OTHER if lower.endswith("ly") else Kind.NOUN)
 
 
-def _kind_in_place(before: list[Word], word: Word, after: list[Word]) -> Kind:
+def _kind_in_place(before: list[Word], word: Word, after: list[Word], terms: Terms) -> Kind:
     """The lexicon knows one part of speech a word. The neighbours tell "a stand" from "they stand"."""
-    previous = before[-1] if before else Word("", 0, 0)
-    following = after[0].kind if after else Kind.OTHER
-    opens_phrase = previous.kind in (Kind.ARTICLE, Kind.ADJECTIVE, Kind.NUMBER, Kind.POSSESSIVE)
-    after_thing = previous.kind in (Kind.NOUN, Kind.NAME)
+    previous, following = before[-1] if before else NO_WORD, after[0] if after else NO_WORD
+    opens_phrase = previous.kind in _OPENERS or (previous.kind is Kind.LINK and previous.lower != "to")
+    ends_phrase = following.kind not in (Kind.NOUN, Kind.NAME, Kind.ADJECTIVE, Kind.PARTICIPLE)
     if previous.lower in WORDS["honorifics"] and word.text.istitle() and word.kind is not Kind.LINK:
         return Kind.NAME
-    if word.kind is Kind.VERB and not before and (not after or after[0].text == ","):
+    if word.text.istitle() and word.kind is not Kind.LINK and _follows_by(before):
+        return Kind.NAME  # "by Edward Every Clayton"
+    if word.kind in (Kind.NOUN, Kind.VERB) and before and _acts(before, word, following, terms):
+        return Kind.VERB
+    if word.kind is Kind.VERB and not before and (not after or following.text == ","):
         return Kind.NOUN  # "Settle, with a box seat"
-    if word.kind is Kind.VERB and (opens_phrase or (previous.kind is Kind.LINK and previous.lower != "to")):
+    if word.kind is Kind.VERB and (opens_phrase or (_is_known_thing(word.lower, terms) and not is_action(word.lower))):
         return Kind.NOUN
-    if word.kind is Kind.NOUN:
-        if previous.lower in ("he", "she", "they", "it", "who", "which") or (
-            word.lower.endswith("ing") and after_thing and word.lower not in WORDS["nouns"]
-        ):
-            return Kind.VERB
-        # "A woman rides a horse", "two boys fish in a stream", "a boat sails past".
-        disagrees = is_plural(previous) or (is_plural(word) and _is_one_thing(before))
-        if after_thing and (following is Kind.ARTICLE or (disagrees and following is not Kind.NOUN)):
-            return Kind.VERB
-    if word.kind is Kind.ADJECTIVE and word.text[0].isupper() and previous.kind is Kind.ARTICLE:
-        return word.kind if following in (Kind.NOUN, Kind.NAME, Kind.ADJECTIVE, Kind.PARTICIPLE) else Kind.NAME
+    if word.kind is Kind.ADJECTIVE and ends_phrase:
+        if word.text[0].isupper() and previous.kind is Kind.ARTICLE:
+            return Kind.NAME
+        if opens_phrase and following.lower not in (",", "and", "or") and terms.is_thing(word.lower):
+            return Kind.NOUN  # "a grassy plain"
     return word.kind
+
+
+def _follows_by(before: list[Word]) -> bool:
+    """Whether the words end in "by" and the start of a name."""
+    others = [word for word in before if word.kind is not Kind.NAME]
+    return bool(others) and others[-1].text == "by" and others[-1] is not before[-1]
+
+
+def _acts(before: list[Word], word: Word, following: Word, terms: Terms) -> bool:
+    """Whether a word that could be a noun is the verb here."""
+    previous, lower = before[-1], word.lower
+    is_thing = _is_known_thing(lower, terms)
+    moves = following.kind is Kind.ARTICLE or following.lower in WORDS["directions"]
+    goes_on = moves or (lower in WORDS["postures"] and following.lower not in ("", ",", "and", "or", "with"))
+    if previous.lower in WORDS["pronouns"]:
+        return previous.lower not in ("one", "two", "three", "that") or (is_action(lower) and (goes_on or not is_thing))
+    if is_action(lower) and not is_thing:
+        return previous.kind not in _OPENERS
+    if previous.lower in ("to", "and"):
+        return can_be_verb(lower) and (following.kind is Kind.ARTICLE or (moves and is_action(lower)))
+    if previous.kind not in (Kind.NOUN, Kind.NAME):
+        return False
+    if lower.endswith("ing"):
+        return not terms.is_object(lower) and lower not in WORDS["nouns"]
+    # "A woman rides a horse", "two boys fish in a stream", "a boat sails past", but not "the rabbits legs".
+    ends_in_s = singular(lower) != lower
+    disagrees = _is_one_thing(before) if ends_in_s else is_plural(previous)
+    if following.kind is Kind.ARTICLE or (disagrees and following.kind is not Kind.NOUN):
+        return True
+    if is_action(lower):
+        if terms.is_creature(previous.lower) and singular(lower) not in WORDS["parts"]:
+            return following.lower not in ("", ",", "and")
+        # "A teapot stand on three feet".
+        return moves or (goes_on and not terms.is_object(previous.lower) and not terms.is_medium(previous.lower))
+    return ends_in_s and moves and can_be_verb(lower) and not is_thing
+
+
+def _is_known_thing(word: str, terms: Terms) -> bool:
+    return terms.is_thing(word) or any(singular(word) in WORDS[name] for name in ("nouns", "parts"))
 
 
 def _is_one_thing(before: list[Word]) -> bool:

@@ -41,7 +41,7 @@ def batch_loss(detector: Detector, examples: Sequence[Boxed], classes: Sequence[
     samples = []
     for example, image, luck, order in zip(mine, images, batch.random(5), batch.random(len(classes), stream=1)):
         if image is None:
-            raise MuseumtagError(f"{example.described.picture.name} can no longer be read. Restore it and run again.")
+            raise MuseumtagError(f"The copy {example.described.picture.path} is damaged. Delete it and run again.")
         shuffled = [classes[index] for index in order.argsort().tolist()]
         samples.append(make_sample(detector, example, image, side, luck.tolist(), shuffled))
     boxes_a_picture = sum(len(examples[index].boxes) for index in batch.whole.tolist()) / len(batch.whole)

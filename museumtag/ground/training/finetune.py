@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import torch
+from PIL import Image
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
@@ -14,13 +15,18 @@ from museumtag.ground.boxes import Box, Boxed
 from museumtag.ground.engines.groundingdino import GroundingDino
 from museumtag.ground.metrics import Pair, Scores, score_classes, score_pictures
 from museumtag.ground.phrases.finder import query_for
+from museumtag.ground.pipeline import batch_size
 from museumtag.ground.training.batches import batch_loss
 from museumtag.ground.training.bert import Probe, adapt_bert, probe, tag_captions
+from museumtag.ground.training.copies import small_copies
 from museumtag.images.decode import decode_all
 from museumtag.models.cache import content_keys
+from museumtag.models.embedding import batched
+from museumtag.models.machine import in_pieces
 from museumtag.models.training import Schedule, train
 
 PARTS = ("training", "validation", "test")
+_WEIGHT_DECAY, _CLIP_NORM = 1e-4, 0.1  # the authors'
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,8 @@ def finetune(
     classes = list(dict.fromkeys(map(query_for, classes)))
     keys = content_keys([each.described.picture for each in examples])
     parts = _split(examples, keys, recipe.seed)
-    learn, validation, test = parts.values()
+    copies = small_copies(engine, examples, keys, work / "pictures")
+    learn, validation, test = _split(copies, keys, recipe.seed).values()
     taught = [(key, each.described.visible, each.boxes) for key, each in zip(keys, examples)]
     checkpoint = work / fingerprint(engine.facts, recipe, classes, taught)
     detector = engine.detector
@@ -74,10 +81,10 @@ def finetune(
         recipe.epochs,
         recipe.batch_size,
         recipe.learning_rate,
-        weight_decay=1e-4,
+        weight_decay=_WEIGHT_DECAY,
         shape="steps",
         epochs_per_drop=recipe.drop_every,
-        clip_norm=0.1,
+        clip_norm=_CLIP_NORM,
         patience=recipe.patience,
         seed=recipe.seed,
     )
@@ -133,10 +140,25 @@ def _adapt(engine: GroundingDino, parts: dict[str, list[Boxed]], seed: int, chec
 def _measure(engine: GroundingDino, examples: Sequence[Boxed], classes: Sequence[str]) -> Scores:
     mine = examples[engine.machine.share(len(examples))]
     images = decode_all([each.described.picture for each in mine], lambda picture: picture.image, engine.side)
+    readable = ((example, image) for example, image in zip(mine, images) if image)
+
+    def answered(batch: list[tuple[Boxed, Image.Image]], pieces: int) -> list[Pair]:
+        return [pair for part in batched(batch, -(-len(batch) // pieces)) for pair in _pairs(engine, part, classes)]
+
     pairs: list[Pair] = []
-    for example, image in zip(mine, images):
-        names = classes or list(dict.fromkeys(box.phrase for box in example.boxes))
-        found = zip(names, engine.find(image, names, example.described.visible) if image else ())
-        boxes = [Box.from_corners(name, corners, example.size, score) for name, own in found for corners, score in own]
-        pairs.append((example.boxes, boxes))
+    for batch in batched(readable, batch_size(engine.machine)):
+        pairs += in_pieces(partial(answered, batch), len(batch))[0]
     return (score_classes if classes else score_pictures)(engine.machine.collect(pairs))
+
+
+def _pairs(engine: GroundingDino, batch: list[tuple[Boxed, Image.Image]], classes: Sequence[str]) -> list[Pair]:
+    examples, images = zip(*batch)
+    names = [classes or list(dict.fromkeys(box.phrase for box in each.boxes)) for each in examples]
+    answers = engine.find(images, names, [each.described.visible for each in examples])
+    pairs: list[Pair] = []
+    for example, own, answer in zip(examples, names, answers):
+        found = ((name, each) for name, candidates in zip(own, answer) for each in candidates)
+        pairs.append(
+            (example.boxes, [Box.from_corners(name, box.corners, example.size, box.score) for name, box in found])
+        )
+    return pairs

@@ -1,25 +1,25 @@
 """The boxes to train on: an engine's own, refined, or those that the user brings."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from museumtag import progress
 from museumtag.catalog.values import Term
-from museumtag.ground.boxes import Box, Boxed, Described, Phrase, Size
-from museumtag.ground.coco import match_names, read_boxes
-from museumtag.ground.engines.base import Engine, Request
+from museumtag.ground.boxes import Box, Boxed, Described, Phrase
+from museumtag.ground.coco import PictureBoxes, match_names
+from museumtag.ground.engines.base import Engine
 from museumtag.ground.engines.detector import END, START, STOP, Prompt
 from museumtag.ground.engines.groundingdino import GroundingDino
-from museumtag.ground.job import PRESENT, box_phrases
+from museumtag.ground.engines.presence import PRESENT
+from museumtag.ground.job import box_phrases
 from museumtag.ground.metrics import closest
 from museumtag.ground.phrases.finder import parse_description, query_for
-from museumtag.ground.phrases.grammar import singular
-from museumtag.ground.pipeline import box_pictures
+from museumtag.ground.phrases.lexicon import singular
+from museumtag.ground.pipeline import Case, box_pictures
 from museumtag.ground.training.refine import Caption, Proposal, refine, word_tokens
 from museumtag.images.decode import decode_all
 from museumtag.models.backbone import Backbone
@@ -38,9 +38,11 @@ def pseudo_labels(
     return _named(box_pictures(captions, engine, backbone, partial(_label, engine, bool(classes)), label), names)
 
 
-def given_labels(described: Sequence[Described], path: Path, classes: Sequence[Term] = ()) -> list[Boxed]:
+def given_labels(
+    described: Sequence[Described], given: Sequence[PictureBoxes], classes: Sequence[Term] = ()
+) -> list[Boxed]:
+    """A box that is not `found` was rejected, and stays so."""
     by_name = {each.picture.name: each for each in _once_each(described)}
-    given = [(name, size, [box for box in boxes if box.found]) for name, size, boxes in read_boxes(path)]
     given = [entry for entry in given if entry[2]]
     names = match_names((name for name, _, _ in given), by_name)
     if strangers := [name for name, _, _ in given if name not in names]:
@@ -55,7 +57,7 @@ def given_labels(described: Sequence[Described], path: Path, classes: Sequence[T
             if size:
                 # The boxes may have been drawn on a smaller copy.
                 frame = stated if all(stated) else size
-                inside = [Box.from_corners(box.phrase, box.corners(frame), size, 1) for box in boxes]
+                inside = [Box.from_corners(box.phrase, box.corners(frame), size, 1, box.found) for box in boxes]
                 examples.append(Boxed(by_name[names[name]], size, tuple(inside)))
             advance(1)
     return _named(examples, _class_names(classes))
@@ -102,42 +104,49 @@ def _class_caption(described: Described, names: dict[str, str]) -> Described:
     return replace(described, text=f"{text}.", phrases=tuple(phrases))
 
 
-def _label(engine: Engine, closed_set: bool, described: Described, request: Request, size: Size) -> list[Box]:
+def _label(engine: Engine, closed_set: bool, cases: list[Case]) -> list[list[Box]]:
     if isinstance(engine, GroundingDino):
         threshold = _CLASS_THRESHOLD if closed_set else _THRESHOLD
-        encoding = engine.detector.tokens(described.text)
-        caption = Caption(described.text, encoding.offsets)
-        proposals = list(_asked_with_caption(engine, encoding.ids, request, threshold))
+        proposed = _asked_with_captions(engine, cases, threshold)
     else:
         # These boxes have passed the engine's own tests, and their scores are on another scale.
-        threshold, caption = 0.0, word_tokens(described.text)
-        spans = {phrase.text: phrase.spans[0] for phrase in described.phrases}
-        proposals = [
-            Proposal(
-                box.corners(size), box.score * np.array([_overlap(spans[box.phrase], at) for at in caption.tokens])
-            )
-            for box in box_phrases(engine, described, request, size)
-            if box.found
-        ]
-    present = zip(described.phrases, request.likeness.presence().tolist())
-    seen = [span for phrase, chance in present if chance > PRESENT for span in phrase.spans]
-    return [
-        Box.from_corners(caption.words(label.run), label.corners, size, label.score)
-        for label in refine(caption, proposals, threshold, closed_set)
-        if any(_overlap(span, caption.span(label.run)) for span in seen)
-    ]
+        threshold, proposed = 0.0, list(map(_as_proposals, cases, box_phrases(engine, cases)))
+    labels = []
+    for case, (caption, proposals) in zip(cases, proposed):
+        present = zip(case.described.phrases, case.request.likeness.presence().tolist())
+        seen = [span for phrase, chance in present if chance > PRESENT for span in phrase.spans]
+        refined = refine(caption, proposals, threshold, closed_set)
+        kept = [each for each in refined if any(_overlap(span, caption.span(each.run)) for span in seen)]
+        labels.append([Box.from_corners(caption.words(each.run), each.corners, case.size, each.score) for each in kept])
+    return labels
 
 
-def _asked_with_caption(engine: GroundingDino, ids: list[int], request: Request, least: float) -> Iterator[Proposal]:
+def _as_proposals(case: Case, boxes: list[Box]) -> tuple[Caption, list[Proposal]]:
+    caption = word_tokens(case.described.text)
+    spans = {phrase.text: phrase.spans[0] for phrase in case.described.phrases}
+    tokens = {name: np.array([_overlap(span, at) for at in caption.tokens]) for name, span in spans.items()}
+    return caption, [Proposal(box.corners(case.size), box.score * tokens[box.phrase]) for box in boxes if box.found]
+
+
+def _asked_with_captions(
+    engine: GroundingDino, cases: list[Case], least: float
+) -> list[tuple[Caption, list[Proposal]]]:
     """The caption itself is the prompt, in as many parts as it takes."""
     room = engine.detector.room - 1
-    for start in range(0, len(ids), room):
-        part = ids[start : start + room]
-        prompt = Prompt((START, *part, *[STOP] * (part[-1] != STOP), END))
-        corners, chances = engine.ask(request.image, prompt, request.description)
+    encodings = [engine.detector.tokens(case.described.text) for case in cases]
+    starts = [(place, start) for place, each in enumerate(encodings) for start in range(0, len(each.ids), room)]
+    parts = [encodings[place].ids[start : start + room] for place, start in starts]
+    prompts = [Prompt((START, *part, *[STOP] * (part[-1] != STOP), END)) for part in parts]
+    requests = [cases[place].request for place, _ in starts]
+    replies = engine.ask([(each.image, prompt, each.description) for each, prompt in zip(requests, prompts)])
+    proposals: list[list[Proposal]] = [[] for _ in cases]
+    for (place, start), part, (corners, chances) in zip(starts, parts, replies):
+        after = len(encodings[place].ids) - start - len(part)
         for box, scores in zip(corners.tolist(), chances[:, 1 : len(part) + 1].numpy()):
             if scores.max() > least:
-                yield Proposal(tuple(box), np.pad(scores, (start, len(ids) - start - len(part))))
+                proposals[place].append(Proposal(tuple(box), np.pad(scores, (start, after))))
+    captions = [Caption(case.described.text, each.offsets) for case, each in zip(cases, encodings)]
+    return list(zip(captions, proposals))
 
 
 def _overlap(first: tuple[int, int], second: tuple[int, int]) -> bool:

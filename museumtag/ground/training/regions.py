@@ -1,0 +1,149 @@
+"""Teaching the `regions` engine from reviewed boxes: minutes on a CPU, as no network is trained."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+import torch
+
+from museumtag import progress
+from museumtag.errors import MuseumtagError
+from museumtag.files import fingerprint
+from museumtag.ground.boxes import SURE, Boxed, Phrase
+from museumtag.ground.engines.features import Choices, Learned, find_choices
+from museumtag.ground.engines.ranking import Vote
+from museumtag.ground.engines.regions import Regions
+from museumtag.ground.engines.weights import Weights
+from museumtag.ground.phrases.finder import query_for
+from museumtag.ground.pipeline import Case, each_picture, presence_check
+from museumtag.ground.training.fitting import Example, fit_confidence, fit_merit, fit_probes, judged_votes
+from museumtag.models.backbone import Backbone
+from museumtag.models.cache import content_keys
+
+T = TypeVar("T")
+FOLDS = 5
+_MOST_PICTURES = 600  # each is held in memory, at about 2 MB
+_MERIT_PENALTY, _CONFIDENCE_PENALTY = 5.0, 3.0
+Judged = list[tuple[Vote, bool]]
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Percentages of the phrases that were reviewed."""
+
+    hit: float  # whose best box is right
+    sure: float  # whose best box is sure
+    sure_right: float | None  # the share of those that is right
+
+
+@dataclass(frozen=True)
+class RegionsTraining:
+    pictures: list[Boxed]
+    phrases: int  # that the scores rest on
+    before: Accuracy
+    after: Accuracy  # each picture scored by a fit that left it out
+
+
+def finetune_regions(engine: Regions, backbone: Backbone, reviewed: Sequence[Boxed], seed: int) -> RegionsTraining:
+    """Teach the engine in place. In `reviewed`, a box that is not `found` was rejected."""
+    keys = content_keys([each.described.picture for each in reviewed])
+    # Copies of one picture must not be both learned from and tested on.
+    by_key = dict(zip(keys, reviewed))
+    pictures = [by_key[key] for key in sorted(by_key, key=lambda key: fingerprint(seed, key))]
+    if len(pictures) > _MOST_PICTURES:
+        progress.note(f"Learning from {_MOST_PICTURES} of the {len(pictures):,} pictures, drawn at random.")
+    pictures = pictures[:_MOST_PICTURES]
+    if (shown := sum(bool(each.found) for each in pictures)) < FOLDS:
+        raise MuseumtagError(
+            f"Only {shown} pictures have accepted boxes. Learning needs at least {FOLDS}, and about 50 to do good. "
+            "Accept or mend more with `museumtag review`."
+        )
+    return RegionsTraining(pictures, *teach(engine, read_examples(pictures, engine, backbone), seed))
+
+
+def teach(engine: Regions, examples: Sequence[Example], seed: int) -> tuple[int, Accuracy, Accuracy]:
+    """The number of phrases judged, and the accuracy before and after, by cross-validation over the pictures."""
+    start = engine.weights
+    with progress.stage("Learning from the boxes", FOLDS + 1) as advance:
+        before = [each for one in examples for each in judged_votes(one, _choices(one, engine.learned), start)]
+        choices: list[list[Choices]] = [[] for _ in examples]
+        for fold in range(FOLDS):
+            learned = engine.learned | fit_probes(_without(examples, fold), seed)
+            choices[fold::FOLDS] = [_choices(each, learned) for each in examples[fold::FOLDS]]
+            advance(1)
+        folds = held_out_votes(examples, choices, start.merit, _MERIT_PENALTY)
+        after = [each for fold in folds for each in fold]
+        chances = []
+        for own in folds:
+            others = [each for other in folds if other is not own for each in other]
+            chances += _chances(own, fit_confidence(others, start.confidence, _CONFIDENCE_PENALTY))
+        old, new = _accuracy(before, _chances(before, start.confidence)), _accuracy(after, chances)
+        if new.hit >= old.hit:
+            engine.learned |= fit_probes(examples, seed)
+            merit = fit_merit(examples, choices, start.merit, _MERIT_PENALTY)
+            engine.weights = Weights(merit, fit_confidence(after, start.confidence, _CONFIDENCE_PENALTY))
+        else:
+            progress.note("The boxes on held-out pictures got no better, so the engine was kept as it was.")
+        advance(1)
+    return len(before), old, new
+
+
+def held_out_votes(
+    examples: Sequence[Example], choices: Sequence[list[Choices]], start: torch.Tensor, penalty: float
+) -> list[Judged]:
+    """Each fold's boxes, ranked by weights from the other folds."""
+    folds = []
+    for fold in range(FOLDS):
+        weights = Weights(fit_merit(_without(examples, fold), _without(choices, fold), start, penalty))
+        held_out = zip(examples[fold::FOLDS], choices[fold::FOLDS])
+        folds.append([each for example, own in held_out for each in judged_votes(example, own, weights)])
+    return folds
+
+
+def read_examples(pictures: Sequence[Boxed], engine: Regions, backbone: Backbone) -> list[Example]:
+    described = [replace(each.described, phrases=_phrases(each)) for each in pictures]
+
+    def seen(cases: list[Case]) -> list[Example]:
+        scenes = engine.proposer.scenes([case.request.image for case in cases])
+        return [
+            Example(scene, case.request.likeness, case.request.phrases, (), ()) for case, scene in zip(cases, scenes)
+        ]
+
+    def corners(picture: Boxed, phrase: Phrase, found: bool) -> torch.Tensor:
+        own = (box for box in picture.boxes if box.found == found and box.phrase == query_for(phrase.text))
+        return torch.tensor([box.corners(picture.size) for box in own]).view(-1, 4)
+
+    check, examples = presence_check(described, engine, backbone), []
+    for place, each in each_picture(described, check, engine.side, seen, "Looking at the pictures"):
+        right, wrong = ([corners(pictures[place], one, found) for one in each.phrases] for found in (True, False))
+        examples.append(replace(each, right=right, wrong=wrong))
+    return examples
+
+
+def _phrases(picture: Boxed) -> tuple[Phrase, ...]:
+    """The description's, as they compete with each other in `ground`, and those that only the boxes have."""
+    phrases = {query_for(each.text): each for each in picture.described.phrases}
+    for box in picture.boxes:
+        phrases.setdefault(box.phrase, Phrase(box.phrase, box.phrase))
+    return tuple(phrases.values())
+
+
+def _choices(example: Example, learned: dict[str, Learned]) -> list[Choices]:
+    return list(find_choices(example.scene, example.likeness, example.phrases, learned))
+
+
+def _without(things: Sequence[T], fold: int) -> list[T]:
+    return [each for place, each in enumerate(things) if place % FOLDS != fold]
+
+
+def _chances(judged: Judged, confidence: torch.Tensor) -> list[float]:
+    return [vote.confidence(confidence) for vote, _ in judged]
+
+
+def _accuracy(judged: Judged, chances: Sequence[float]) -> Accuracy:
+    def percent(marks: Sequence[bool]) -> float:
+        return round(100 * sum(marks) / max(len(marks), 1), 1)
+
+    sure = [is_right for (_, is_right), chance in zip(judged, chances) if chance >= SURE]
+    hit = percent([is_right for _, is_right in judged])
+    return Accuracy(hit, percent([chance >= SURE for chance in chances]), percent(sure) if sure else None)
