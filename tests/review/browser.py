@@ -166,16 +166,15 @@ def browser(chrome):
 
 @pytest.fixture(scope="session")
 def real_fill(tmp_path_factory, cli, example, tiny_backbone):
-    """The example with markup in its titles, materials in its descriptions, and two long, alike headings."""
+    """The example with materials and markup in its descriptions, and two long, alike headings."""
     folder = tmp_path_factory.mktemp("reviewed")
     workbook = load_workbook(example / "catalog.xlsx")
     header, *rows = workbook.active.rows
     place = {cell.value: at for at, cell in enumerate(header)}
     for number, row in enumerate(rows):
         row[place["Accession number"]].value = f"pr{len(rows) - number}"
-        row[place["Title"]].value = f"{row[place['Title']].value} {MARKUP}"
         if material := row[place["Material"]].value:
-            row[place["Description"]].value = f"Made of {material}."
+            row[place["Description"]].value = f"Made of {material}. {MARKUP}"
             if number % 4 == 0:
                 row[place["Material"]].value = row[place["Technique"]].value = row[place["Place"]].value = None
     for name in ("Technique", "Place"):

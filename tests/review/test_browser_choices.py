@@ -103,7 +103,7 @@ def test_enter_twice_in_the_grid_works_the_same_control_twice(grid, delay):
 
     grid.search("pr")
     grid.press(Keys.ENTER)
-    assert grid.all(".tile[aria-checked=true]")
+    assert grid.chrome.switch_to.active_element == grid.one("#search input")
     assert grid.saved() == {}
 
 

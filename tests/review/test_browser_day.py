@@ -1,6 +1,8 @@
 """A day's work on a `fill` run: the overview, questions, keeping her place, search, and small or dark screens."""
 
 import shlex
+import subprocess
+import sys
 
 import pytest
 from selenium.webdriver import Keys
@@ -10,17 +12,31 @@ from museumtag.files import read_listing
 from tests.review.browser import LONG, MARKUP
 
 
-def test_the_overview_leads_to_the_questions_and_then_the_written_cells(page, cli):
+def test_the_overview_leads_to_the_questions_and_then_the_written_cells(page):
     leads = [button.get_attribute("data-focus") for button in page.all(".overview .actions button")]
     assert leads[:2] == ["questions", "written"]
     assert page.one(".overview .primary") == page.button("questions")
     page.click(page.button("written"))
     page.press(Keys.ENTER, "o")
-    program, *arguments = shlex.split(page.text(".overview .command"))
-    cli(*arguments)
-    assert program == "museumtag"
-    assert len(list(read_listing(page.folder / "applied" / "import" / "changes.csv"))) == len(page.saved()) > 0
-    assert f"{len(page.saved())} accepted" in page.text("#progress")
+    assert page.text("#progress") == f"{len(page.saved())} accepted"
+
+
+def test_the_command_on_the_page_applies_to_the_export_that_was_reviewed(browser, museum):
+    museum.fill()
+    museum.rows[0][1] = "Renamed carving 1"
+    museum.save("newer export.xlsx")
+    command = [sys.executable, "-m", "museumtag", "review", museum.run, "--catalog", museum.catalog]
+    with subprocess.Popen([*command, "--no-browser", "--quiet"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            browser.open(server.stdout.readline().strip())
+            browser.click(browser.button("written"))
+            browser.press(Keys.ENTER, "o")
+        finally:
+            server.kill()
+    program, verb, folder, *options = shlex.split(browser.text(".overview .command"))
+    assert (program, verb, folder) == ("museumtag", "apply", str(museum.run))
+    assert museum.apply(*options) == ["oak", "oak", "", ""]
+    assert museum.reviewed.catalog.column("Title").cells[0] == "Renamed carving 1"
 
 
 def test_answers_are_taken_in_and_the_next_questions_follow(page):
@@ -50,7 +66,7 @@ def test_an_objects_blanks_are_shown_together_with_the_quoted_words_marked(page)
     assert sorted(page.texts(".sibling .field")) == sorted(blanks)
     assert len(blanks) == 3
     assert quoted["quote"] in page.texts(".record mark")
-    assert MARKUP in page.text(".panel h3")
+    assert MARKUP in page.text(".record")
     page.click(page.all(".sibling")[2])
     cell = page.shown()
     assert cell == (quoted["id"], page.texts(".sibling .field")[2])
@@ -124,7 +140,7 @@ def test_every_control_can_be_reached_and_none_is_covered(page, size):
     page.click(page.button("written"))
     page.press(Keys.ENTER)
     assert all(map(page.is_clear, page.all("nav button, #search input, #message, #progress p")))
-    page.press("g", "e")
+    page.press("g")
     page.press("e")
     assert all(map(page.is_clear, [page.one("#typed"), page.button("save"), page.button("cancel")]))
     page.press(Keys.ESCAPE, Keys.RIGHT)

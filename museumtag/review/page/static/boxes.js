@@ -42,7 +42,8 @@ function boxFrame(item, mouse) {
   const labelled = [];
   function draw(box, owner, style) {
     const node = Object.assign(lay(el(`div.box.${style}`), box), { item: owner });
-    const label = owner && Object.assign(el(`span.box-label.${style}`, { dir: "auto" }, valueOf(owner)), { item: owner });
+    const label =
+      owner && Object.assign(el(`span.box-label.${style}`, { dir: "auto" }, valueOf(owner)), { item: owner });
     frame.append(node, label ?? "");
     if (label) labelled.push([node, label]);
     return node;

@@ -8,14 +8,16 @@ const [BEHIND, AHEAD, FETCHED] = [2, 15, 30]; // items
 const PICTURES_AHEAD = 2;
 const MOST_HELD = 1000;
 
-let held = new Map(), fetching = false;
+let held = new Map();
+let fetching = false;
 
 /** The item at this position in the run, with its `card`, if it is at hand. */
 export const itemAt = position => held.get(position);
 export const forgetCards = () => void (held = new Map());
 
 export async function fetchCards() {
-  const into = held, wanted = list.items.slice(Math.max(list.at - BEHIND, 0), list.at + FETCHED);
+  const into = held;
+  const wanted = list.items.slice(Math.max(list.at - BEHIND, 0), list.at + FETCHED);
   const { cards } = await ask("cards", { items: wanted.filter(position => !held.has(position)).join(" ") });
   const near = new Set(wanted.map(position => into.get(position)?.card));
   if (into.size > MOST_HELD) for (const [position, item] of into) if (!near.has(item.card)) into.delete(position);
@@ -36,5 +38,7 @@ export function fetchAhead() {
   if (fetching || coming.every(Boolean)) return;
   fetching = true;
   // Should it fail, it is asked for again when she gets there, and then the reason is shown.
-  fetchCards().catch(() => {}).finally(() => (fetching = false));
+  fetchCards()
+    .catch(() => {})
+    .finally(() => (fetching = false));
 }

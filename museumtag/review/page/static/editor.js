@@ -10,17 +10,39 @@ const LOOK_UP_AFTER = 200; // ms without a key
 
 /** What is being edited: {item, label, value, box, adding, save}, or null. Only `box` changes while it is open. */
 export let draft = null;
-let opener, offered = [], marked = -1, timer;
+let opener;
+let offered = [];
+let marked = -1;
+let timer;
 
-const typed = el("input", { id: "typed", autocomplete: "off", dir: "auto", role: "combobox", "aria-expanded": "true", "aria-controls": "completions", "data-focus": "typed", oninput: onInput });
+const typed = el("input", {
+  id: "typed",
+  autocomplete: "off",
+  dir: "auto",
+  role: "combobox",
+  "aria-expanded": "true",
+  "aria-controls": "completions",
+  "data-focus": "typed",
+  oninput: onInput,
+});
 const exact = el("input", { type: "checkbox" });
 const label = el("label.small.soft", { for: "typed" });
 const help = el("p.small.soft");
 const remark = el("p.remark.small", { role: "status" });
 const completions = el("div.choices", { id: "completions", role: "listbox", "aria-label": "Completions" });
-export const editor = el("div.editor", label, typed,
-  el("div.actions", button("save", "Save", save, { key: "Enter", style: "primary" }), button("cancel", "Cancel", close, { key: "Esc" })),
-  help, remark, completions);
+export const editor = el(
+  "div.editor",
+  label,
+  typed,
+  el(
+    "div.actions",
+    button("save", "Save", save, { key: "Enter", style: "primary" }),
+    button("cancel", "Cancel", close, { key: "Esc" }),
+  ),
+  help,
+  remark,
+  completions,
+);
 
 export function openEditor(opened, focused = "typed") {
   draft = opened;
@@ -28,9 +50,18 @@ export function openEditor(opened, focused = "typed") {
   label.textContent = draft.label;
   typed.value = draft.value;
   exact.checked = false;
-  fill(help, draft.box
-    ? ["Drag the box or its edges. ", el("kbd", "Shift+Tab"), " goes to it: arrows move it, and resize it with ", el("kbd", "Shift"), "."]
-    : [el("kbd", "Tab"), " completes"]);
+  fill(
+    help,
+    draft.box
+      ? [
+          "Drag the box or its edges. ",
+          el("kbd", "Shift+Tab"),
+          " goes to it: arrows move it, and resize it with ",
+          el("kbd", "Shift"),
+          ".",
+        ]
+      : [el("kbd", "Tab"), " completes"],
+  );
   fill(remark);
   offer(complete(draft.item.column, ""));
   show();
@@ -66,7 +97,18 @@ function onInput() {
 function offer(texts, at = -1) {
   [offered, marked] = [texts, at];
   const option = (text, other) =>
-    el("button", { id: `completion-${other}`, role: "option", tabindex: -1, dir: "auto", "aria-selected": String(other === at), onclick: () => take(other) }, text);
+    el(
+      "button",
+      {
+        id: `completion-${other}`,
+        role: "option",
+        tabindex: -1,
+        dir: "auto",
+        "aria-selected": String(other === at),
+        onclick: () => take(other),
+      },
+      text,
+    );
   fill(completions, offered.map(option));
   typed.setAttribute("aria-activedescendant", at < 0 ? "" : `completion-${at}`);
 }

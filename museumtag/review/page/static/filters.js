@@ -63,7 +63,7 @@ function search() {
     if (words === (place.filters.search ?? "")) return null;
     const before = place.filters.search ? place.before : bookmark();
     if (!words) return before ?? {};
-    return { view: place.view === "grid" ? "grid" : "object", filters: { search: words }, before };
+    return { view: "object", filters: { search: words }, before };
   });
 }
 

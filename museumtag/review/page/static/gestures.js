@@ -6,17 +6,23 @@ import { say } from "./status.js";
 const ECHO = 700; // ms within which a second click or Enter belongs to the first
 const PAUSE = 700; // ms without a key that ends a run of stray typing
 
-let last = { gesture: "", time: -Infinity }, echo = false, strayAt = -Infinity;
+let last = { gesture: "", time: -Infinity };
+let echo = false;
+let strayAt = -Infinity;
 
 function notice(gesture, time, repeats) {
   echo = repeats && gesture === last.gesture && time - last.time < ECHO;
   if (!echo) last = { gesture, time };
 }
 
-document.addEventListener("keydown", event => {
-  notice(event.key, event.timeStamp, event.key === "Enter");
-  echo ||= event.repeat;
-}, true);
+document.addEventListener(
+  "keydown",
+  event => {
+    notice(event.key, event.timeStamp, event.key === "Enter");
+    echo ||= event.repeat;
+  },
+  true,
+);
 // A click without a count comes from a key, which has been noticed already.
 document.addEventListener("click", event => event.detail && notice("click", event.timeStamp, event.detail > 1), true);
 

@@ -8,7 +8,7 @@ import { save } from "./saving.js";
 import { focus, screen, show, travel } from "./screen.js";
 import { ask } from "./server.js";
 import { say } from "./status.js";
-import { button, byId, clamp, isChosen, isOpen, marked, stateBadge, valueOf } from "./widgets.js";
+import { button, byId, clamp, isOpen, marked, stateBadge, valueOf } from "./widgets.js";
 
 const PER_PAGE = 200;
 
@@ -31,15 +31,22 @@ export async function openGrid() {
 }
 
 /** The next page of this value or, after its last, the next value. */
-const turn = step => travel(() => {
-  if (place.view !== "grid") return;
-  const start = pageStart() + step * PER_PAGE, neighbour = step > 0 ? list.next : list.previous;
-  if (start >= 0 && start < list.items.length) return (list.at = start), openGrid();
-  if (neighbour) return go({ ...here(), filters: { ...place.filters, ...neighbour }, key: null });
-  say(step > 0 ? "That was the last of these. The overview shows what is left." : "This is the first of these.");
-});
+const turn = step =>
+  travel(() => {
+    if (place.view !== "grid") return;
+    const start = pageStart() + step * PER_PAGE;
+    if (start >= 0 && start < list.items.length) {
+      list.at = start;
+      return openGrid();
+    }
+    const neighbour = step > 0 ? list.next : list.previous;
+    if (neighbour) return go({ ...here(), filters: { ...place.filters, ...neighbour }, key: null });
+    say(step > 0 ? "That was the last of these. The overview shows what is left." : "This is the first of these.");
+  });
 
-function decide(choices) {
+function decide(accepted, rejected) {
+  const all = (items, state) => items.map(item => ({ item, state }));
+  const choices = [...all(accepted, "accepted"), ...all(rejected, "rejected")];
   save(choices, from => travel(() => returnTo(from)));
   for (const { item } of choices) ticks.delete(item.key);
   show();
@@ -47,70 +54,91 @@ function decide(choices) {
 
 /** Back in the list that she came from, if that holds all of these. */
 function toObject(key) {
-  const cameFromList = place.before?.view === "object" && !place.before.filters.search && !place.filters.search;
+  const cameFromList = place.before?.view === "object" && !place.filters.search;
   visit(() => ({ ...(cameFromList ? place.before : here()), view: "object", key }));
+}
+
+/** Put the cursor on one of the page's tiles. */
+function point({ start, items }, at) {
+  if (screen.travelling) return;
+  list.at = start + clamp(at, 0, items.length - 1);
+  place.key = items[list.at - start].key;
+  show();
+  focus("tile");
+  document.activeElement.scrollIntoView({ block: "nearest" });
+  remember();
+}
+
+function toggle(page, at) {
+  const item = page.items[at];
+  if (!screen.travelling && isTickable(item)) ticks.set(item.key, !isTicked(item));
+  point(page, at);
+}
+
+function tickAll(items, ticked) {
+  for (const item of items) ticks.set(item.key, ticked);
+  show();
+  remember();
 }
 
 function gridView(page) {
   const { start, items } = page;
-  const all = state => item => ({ item, state });
-  const ticked = items.filter(isTicked), unticked = items.filter(item => isTickable(item) && !isTicked(item));
+  const cursor = clamp(list.at - start, 0, items.length - 1);
+  const tickable = items.filter(isTickable);
+  const ticked = tickable.filter(isTicked);
+  const unticked = tickable.filter(item => !isTicked(item));
   // Left undecided, these would stay in the run's output although she took them out.
   const refused = unticked.filter(item => item.confident);
-
-  function point(at) {
-    if (screen.travelling) return;
-    list.at = start + clamp(at, 0, items.length - 1);
-    place.key = items[list.at - start].key;
-    show();
-    focus("tile");
-    document.activeElement.scrollIntoView({ block: "nearest" });
-    remember();
-  }
-  function toggle(at) {
-    if (screen.travelling) return;
-    if (isTickable(items[at])) ticks.set(items[at].key, !isTicked(items[at]));
-    point(at);
-  }
-  const cursor = list.at - start;
   const across = () => getComputedStyle(byId("tiles")).gridTemplateColumns.split(" ").length;
-  const accept = ticked.length > 0 && deliberate(() => decide([...ticked.map(all("accepted")), ...refused.map(all("rejected"))]));
   const keys = {
-    Enter: accept,
-    x: unticked.length > 0 && deliberate(() => decide(unticked.map(all("rejected")))),
-    t: ticked.length + unticked.length > 0 && deliberate(() => {
-      for (const item of [...ticked, ...unticked]) ticks.set(item.key, unticked.length > 0);
-      show();
-      remember();
-    }),
-    " ": () => toggle(cursor),
+    Enter: ticked.length > 0 && deliberate(() => decide(ticked, refused)),
+    x: unticked.length > 0 && deliberate(() => decide([], unticked)),
+    t: tickable.length > 0 && deliberate(() => tickAll(tickable, unticked.length > 0)),
+    " ": () => toggle(page, cursor),
     n: () => turn(1),
     p: () => turn(-1),
     g: () => toObject(items[cursor].key),
-    ArrowLeft: () => point(cursor - 1),
-    ArrowRight: () => point(cursor + 1),
-    ArrowUp: () => point(cursor - across()),
-    ArrowDown: () => point(cursor + across()),
+    ArrowLeft: () => point(page, cursor - 1),
+    ArrowRight: () => point(page, cursor + 1),
+    ArrowUp: () => point(page, cursor - across()),
+    ArrowDown: () => point(page, cursor + across()),
   };
-  const verb = (some, state) => [...new Set((some.length ? some : items).map(item => item.verbs[state]?.[0]))].filter(Boolean).join(" or ");
-  const head = el("div.heading",
-    el("div", el("p.field", heading(place.filters.column ?? "")), el("h2", { dir: "auto" }, place.filters.value || "All values")),
-    el("div.actions",
-      button("accept", [`${verb(ticked, "accepted") || "Accept"} ${ticked.length}`, accept && refused.length > 0 && `, reject ${refused.length}`], accept, { key: "Enter", style: "primary" }),
-      button("reject", `${verb(unticked, "rejected") || "Reject"} ${unticked.length} unticked`, keys.x, { key: "X" }),
-      button("tick", unticked.length ? "Tick all" : "Tick none", keys.t, { key: "T" })),
-    el("p.hint.small.soft", "Keep ticked only what is right. Click a name to open it."),
-    el("div.pager",
-      `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`,
-      button("previous", "Previous", keys.p, { key: "P" }),
-      button("next", "Next", keys.n, { key: "N", style: keys.t ? "" : "primary" })));
-  const onClick = at => ({ target }) => {
+  function onClick(at, { target }) {
     if (isEcho()) return;
-    if (isTickable(items[at]) && !target.matches(".name")) toggle(at);
+    if (isTickable(items[at]) && !target.matches(".name")) toggle(page, at);
     else toObject(items[at].key);
+  }
+  const tiles = items.map((item, at) => tile(item, page.pictures[at], at === cursor, event => onClick(at, event)));
+  const head = gridHeading(page, { ticked, unticked, refused }, keys);
+  return {
+    name: `grid ${items[0].item}`,
+    nodes: el("div.grid", head, el("div.scrolls", { id: "tiles" }, tiles)),
+    keys,
   };
-  const tiles = el("div.scrolls", { id: "tiles" }, items.map((item, at) => tile(item, page.pictures[at], at === cursor, onClick(at))));
-  return { name: `grid ${items[0].item}`, nodes: el("div.grid", head, tiles), keys };
+}
+
+function gridHeading({ start, items }, { ticked, unticked, refused }, keys) {
+  const verb = state => items.find(item => item.verbs[state])?.verbs[state][0];
+  const rejectsToo = keys.Enter && refused.length > 0 && `, reject ${refused.length}`;
+  const actions = [
+    button("accept", [`${verb("accepted") ?? "Accept"} ${ticked.length}`, rejectsToo], keys.Enter, {
+      key: "Enter",
+      style: "primary",
+    }),
+    button("reject", `${verb("rejected") ?? "Reject"} ${unticked.length} unticked`, keys.x, { key: "X" }),
+    button("tick", unticked.length ? "Tick all" : "Tick none", keys.t, { key: "T" }),
+  ];
+  const hint = refused.length
+    ? el("p.hint.small.remark", "Unticked ones stay in until you reject them.")
+    : el("p.hint.small.soft", "Keep ticked only what is right. Click a name to open it.");
+  const pager = [
+    `${number(start + 1)}–${number(start + items.length)} of ${number(list.items.length)}`,
+    button("previous", "Previous", keys.p, { key: "P" }),
+    button("next", "Next", keys.n, { key: "N", style: keys.t ? "" : "primary" }),
+  ];
+  const { column = "", value } = place.filters;
+  const title = el("div", el("p.field", heading(column)), el("h2", { dir: "auto" }, value || "All values"));
+  return el("div.heading", title, el("div.actions", actions), hint, el("div.pager", pager));
 }
 
 /** Made once for a page, so that ticking loads no picture again. */
@@ -118,12 +146,28 @@ const preview = item => item.thumbnail && picture(item.thumbnail);
 
 function tile(item, preview, isCursor, onclick) {
   const { name, title, excerpt, old, confidence } = item;
-  const value = (isChosen(item) && valueOf(item) !== item.value) || !place.filters.value ? valueOf(item) || item.heading : "";
+  // The value is named on the tile only where the heading does not give it.
+  const value = valueOf(item) === place.filters.value ? "" : valueOf(item) || item.heading;
   const label = [name, title, old && `now ${old}`, valueOf(item), item.status].filter(Boolean).join(" · ");
-  const attributes = { role: "checkbox", "aria-checked": String(isTicked(item)), "aria-label": label, title: label, onclick };
-  return el(`div.tile.${item.standing[0]}`, { ...attributes, tabindex: isCursor ? 0 : -1, "data-focus": isCursor && "tile" },
-    el("p.spread", isTickable(item) ? el("span.tick") : stateBadge(item), el("span.name", name), isOpen(item) && confidence !== null && el("span.soft", percent(confidence))),
+  const attributes = {
+    role: "checkbox",
+    "aria-checked": String(isTicked(item)),
+    "aria-label": label,
+    title: label,
+    onclick,
+  };
+  return el(
+    `div.tile.${item.standing[0]}`,
+    { ...attributes, tabindex: isCursor ? 0 : -1, "data-focus": isCursor && "tile" },
+    el(
+      "p.spread",
+      isTickable(item) ? el("span.tick") : stateBadge(item),
+      el("span.name", name),
+      isOpen(item) && confidence !== null && el("span.soft", percent(confidence)),
+    ),
     preview,
     (old || value) && el("p.value", { dir: "auto" }, old && `${old} → `, value || (old && item.value)),
-    (excerpt || title) && el("p.words", { dir: "auto" }, excerpt ? marked(excerpt.text, [[...excerpt.span, 0]], 0) : title));
+    (excerpt || title) &&
+      el("p.words", { dir: "auto" }, excerpt ? marked(excerpt.text, [[...excerpt.span, 0]], 0) : title),
+  );
 }

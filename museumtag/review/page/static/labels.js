@@ -11,7 +11,9 @@ export function placeLabels(frame, labelled) {
   const taken = [...frame.querySelectorAll(".corner")].map(handle => handle.getBoundingClientRect());
   for (const [box, label] of labelled) {
     const size = label.getBoundingClientRect();
-    const free = spots(box.getBoundingClientRect(), size, room).find(spot => !taken.some(other => overlap(spot, other)));
+    const free = spots(box.getBoundingClientRect(), size, room).find(
+      spot => !taken.some(other => overlap(spot, other)),
+    );
     label.style.visibility = free ? "" : "hidden";
     if (!free) continue;
     taken.push(free);

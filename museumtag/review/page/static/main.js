@@ -24,7 +24,8 @@ const KEYS = {
 };
 
 function onKey(event) {
-  const { target } = event, command = event.ctrlKey || event.metaKey;
+  const { target } = event;
+  const command = event.ctrlKey || event.metaKey;
   if (document.querySelector("dialog[open]")) return;
   if (draft) return onEditorKey(event);
   if (target.matches("input, select")) return leaveOnEscape(event);
@@ -52,13 +53,15 @@ function leaveOnEscape(event) {
 }
 
 document.addEventListener("keydown", onKey);
-for (const [id, key] of Object.entries({ home: "o", undo: "u", history: "h", help: "?" })) byId(id).addEventListener("click", KEYS[key]);
+for (const [id, key] of Object.entries({ home: "o", undo: "u", history: "h", help: "?" }))
+  byId(id).addEventListener("click", KEYS[key]);
 byId("switch").addEventListener("click", event => {
   const isDoubleClick = event.detail && isEcho();
   if (!isDoubleClick) screen.keys.g?.();
 });
 window.addEventListener("popstate", ({ state }) => {
-  if (draft) history.pushState(here(), ""); // the browser's Back must not take away what she is typing
+  if (draft)
+    history.pushState(here(), ""); // the browser's Back must not take away what she is typing
   else if (state) travel(() => go(state));
 });
 // Another tab or a workbook may have decided something meanwhile.

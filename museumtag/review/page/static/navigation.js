@@ -16,7 +16,11 @@ export async function go(wanted) {
   await allSaved();
   const next = { ...START, ...wanted };
   if (next.view !== "overview") {
-    const { progress, since, ...chosen } = await ask("selection", { ...next.filters, since: next.since ?? "", key: next.key ?? "" });
+    const { progress, since, ...chosen } = await ask("selection", {
+      ...next.filters,
+      since: next.since ?? "",
+      key: next.key ?? "",
+    });
     Object.assign(list, chosen);
     next.since = since;
     showProgress(progress);
@@ -49,13 +53,14 @@ export function returnTo(from) {
 
 export const toOverview = () => visit(() => place.view !== "overview" && { before: bookmark() });
 
-export const undo = () => travel(async () => {
-  await allSaved();
-  const last = undoable.at(-1);
-  if (!last) return say("Nothing to undo in this tab. Earlier decisions are under History.");
-  await takeBack(last.batch);
-  await returnTo(last);
-});
+export const undo = () =>
+  travel(async () => {
+    await allSaved();
+    const last = undoable.at(-1);
+    if (!last) return say("Nothing to undo in this tab. Earlier decisions are under History.");
+    await takeBack(last.batch);
+    await returnTo(last);
+  });
 
 export async function takeBack(batch) {
   const { stale } = await ask("undo", {}, { batch });

@@ -14,6 +14,7 @@ import { siblingRow, suggestion } from "./suggestion.js";
 import { loadTerms } from "./terms.js";
 import { boxOf, button, byId, clamp, isChosen, isOpen, standing, valueOf } from "./widgets.js";
 
+const DIGITS = 9;
 const NEW_BOX = [0.35, 0.35, 0.3, 0.3];
 
 export async function openObject() {
@@ -51,24 +52,26 @@ function moveOn(decided) {
   return arrive(at);
 }
 
-/** Turn to one item of the card that was on screen at `from`, or to the list's own if that is gone. */
+/** Go back to `from`, and give the item as it is now. */
 async function returnToItem(from, item) {
   await returnTo(from);
   return itemAt(item.item);
 }
 
 function decide(item, state, given = {}) {
-  const goBack = from => travel(async () => {
-    const again = await returnToItem(from, item);
-    if (again && state === "edited") edit(again, given);
-  });
+  const goBack = from =>
+    travel(async () => {
+      const again = await returnToItem(from, item);
+      if (again && state === "edited") edit(again, given);
+    });
   save([{ item, state, ...given }], goBack);
   travel(() => (state === "unreviewed" ? show() : moveOn(item)));
 }
 
 /** What she accepts is what she sees, which is her own value if she has corrected the run's. */
 function accept(item) {
-  if (isChosen(item) && item.verbs.edited) decide(item, "edited", { value: valueOf(item), box: standing(item)[2], exact: true });
+  if (isChosen(item) && item.verbs.edited)
+    decide(item, "edited", { value: valueOf(item), box: standing(item)[2], exact: true });
   else decide(item, "accepted");
 }
 
@@ -86,8 +89,8 @@ function addTo(item, { value = "", box = DATA.boxes ? NEW_BOX : null } = {}) {
 }
 
 function toGrid(item) {
-  if (place.filters.value || !item.value) return visit(() => ({ ...here(), view: "grid" }));
-  const filters = { ...place.filters, search: "", column: item.column, value: item.value };
+  if (place.filters.value || place.filters.search || !item.value) return visit(() => ({ ...here(), view: "grid" }));
+  const filters = { ...place.filters, column: item.column, value: item.value };
   visit(() => ({ view: "grid", filters, before: bookmark() }));
 }
 
@@ -95,7 +98,10 @@ function objectView(item, viewed) {
   const { card, verbs } = item;
   const when = (allowed, action) => (allowed && !draft ? deliberate(action) : null);
   const turnTo = other => other && travel(() => present(other, viewed));
-  const others = [...(valueOf(item) !== item.value && item.value ? [[item.value, null]] : []), ...item.alternatives].slice(0, 9);
+  const pick = value => when(true, () => decide(item, "edited", { value, box: standing(item)[2], exact: true }));
+  // Once she has corrected it, the run's own value is one of the alternatives.
+  const original = item.value && item.value !== valueOf(item) ? [[item.value, null]] : [];
+  const others = [...original, ...item.alternatives].slice(0, DIGITS);
   const keys = {
     a: when(verbs.accepted || isChosen(item), () => accept(item)),
     r: when(verbs.rejected, () => decide(item, "rejected")),
@@ -111,7 +117,7 @@ function objectView(item, viewed) {
     ArrowRight: () => move(1),
     ArrowUp: () => turnTo(card.items[card.items.indexOf(item) - 1]),
     ArrowDown: () => turnTo(card.items[card.items.indexOf(item) + 1]),
-    ...Object.fromEntries(others.map(([value], at) => [at + 1, when(true, () => decide(item, "edited", { value, box: standing(item)[2], exact: true }))])),
+    ...Object.fromEntries(others.map(([value], at) => [at + 1, pick(value)])),
   };
   const mouse = { turnTo, mend: box => edit(item, { box }, "box"), add: box => addTo(item, { box }) };
   return {
@@ -125,9 +131,18 @@ function objectView(item, viewed) {
 
 function stage(item, viewed, keys, mouse) {
   const { views } = item.card;
-  const mount = views.length > 0 && el("div.mount",
-    el("div.pictures", largePicture(item, views[viewed], mouse), item.twin && picture(item.twin, "The same picture on the other row")),
-    views.length > 1 && el("p.views", button("views", `Picture ${viewed + 1} of ${views.length}`, !draft && keys.v, { key: "V" })));
+  const mount =
+    views.length > 0 &&
+    el(
+      "div.mount",
+      el(
+        "div.pictures",
+        largePicture(item, views[viewed], mouse),
+        item.twin && picture(item.twin, "The same picture on the other row"),
+      ),
+      views.length > 1 &&
+        el("p.views", button("views", `Picture ${viewed + 1} of ${views.length}`, !draft && keys.v, { key: "V" })),
+    );
   return el("section.stage.scrolls", el("div.evidence", mount, record(item)), lookalikes(item));
 }
 
@@ -136,14 +151,21 @@ const arrow = (name, sign, action) => Object.assign(button(name, sign, !draft &&
 function panel(item, others, keys, turnTo) {
   const { card } = item;
   const rows = card.items.map(other => siblingRow(other, other === item, !draft && (() => turnTo(other))));
-  return el("section.panel.scrolls",
-    el("div.spread",
+  return el(
+    "section.panel.scrolls",
+    el(
+      "div.spread",
       el("p.name", { dir: "auto" }, card.name),
-      el("div.pager", `${number(list.at + 1)} of ${number(list.items.length)}`,
+      el(
+        "div.pager",
+        `${number(list.at + 1)} of ${number(list.items.length)}`,
         arrow("Previous", "←", list.at > 0 && keys.ArrowLeft),
-        arrow("Next", "→", keys.ArrowRight))),
+        arrow("Next", "→", keys.ArrowRight),
+      ),
+    ),
     card.title && el("h3", { dir: "auto", title: card.title }, card.title),
     suggestion(item, others, keys),
     rows.length > 1 && el("div.blanks", el("h4", "Everything for this object"), rows),
-    DATA.words.add && el("p", button("add", DATA.words.add, keys.b, { key: "B" })));
+    DATA.words.add && el("p", button("add", DATA.words.add, keys.b, { key: "B" })),
+  );
 }

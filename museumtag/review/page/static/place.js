@@ -16,7 +16,8 @@ const STORED = `museumtag ${location.pathname}`;
 export const START = { view: "overview", filters: {}, since: null, key: null, before: null };
 
 // A place belongs to one edition of the run. After the job has run again, she starts at the overview.
-const stored = [JSON.parse(sessionStorage.getItem(STORED)), DATA.place].find(kept => kept?.edition === run.edition) ?? {};
+const stored =
+  [JSON.parse(sessionStorage.getItem(STORED)), DATA.place].find(kept => kept?.edition === run.edition) ?? {};
 export const place = { ...START, ...stored.place };
 /** By key, the tiles that she has ticked or unticked and not yet decided. */
 export const ticks = new Map(stored.ticks);

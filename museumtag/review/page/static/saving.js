@@ -8,7 +8,8 @@ import { learn } from "./terms.js";
 import { byId, pastOf, valueOf } from "./widgets.js";
 
 const MOST_UNDONE = 100;
-let queue = Promise.resolve(), unsaved = 0;
+let queue = Promise.resolve();
+let unsaved = 0;
 
 export const allSaved = () => queue;
 
@@ -35,7 +36,10 @@ export function save(choices, goBack) {
 export function add(item, { value, box, exact }, goBack) {
   const send = async () => {
     const answer = await ask("add", scope(), { item: item.item, value, box, exact });
-    say([`Added to ${item.name}: ${answer.value}`, answer.remark].filter(Boolean).join(". "), answer.remark ? "doubt" : "");
+    say(
+      [`Added to ${item.name}: ${answer.value}`, answer.remark].filter(Boolean).join(". "),
+      answer.remark ? "doubt" : "",
+    );
     learn(item.column, answer.value);
     return answer;
   };
@@ -45,26 +49,29 @@ export function add(item, { value, box, exact }, goBack) {
 function inOrder(send, what, goBack, finish = () => {}) {
   const from = { place: here(), ticks: [...ticks] };
   unsaved++;
-  queue = busy(queue
-    .then(send)
-    .then(({ batch, progress }) => {
-      showProgress(progress);
-      if (batch !== null) undoable.push({ batch, ...from });
-      undoable.splice(0, undoable.length - MOST_UNDONE);
-      byId("undo").ariaDisabled = !undoable.length;
-    })
-    .catch(error => reportFailure(`Not saved: ${what}. ${error.message}`, () => goBack(from)))
-    .finally(() => {
-      unsaved--;
-      finish();
-      refresh();
-      remember();
-    }));
+  queue = busy(
+    queue
+      .then(send)
+      .then(({ batch, progress }) => {
+        showProgress(progress);
+        if (batch !== null) undoable.push({ batch, ...from });
+        undoable.splice(0, undoable.length - MOST_UNDONE);
+        byId("undo").ariaDisabled = !undoable.length;
+      })
+      .catch(error => reportFailure(`Not saved: ${what}. ${error.message}`, () => goBack(from)))
+      .finally(() => {
+        unsaved--;
+        finish();
+        refresh();
+        remember();
+      }),
+  );
 }
 
 function describe(choices) {
   const [{ item, state }] = choices;
-  if (choices.length === 1) return `${pastOf(item, state)}: ${item.name}, ${(state === "rejected" && item.old) || item.standing[1] || item.value || item.column}`;
+  if (choices.length === 1)
+    return `${pastOf(item, state)}: ${item.name}, ${(state === "rejected" && item.old) || item.standing[1] || item.value || item.column}`;
   const byState = Map.groupBy(choices, choice => pastOf(choice.item, choice.state));
   return [...byState].map(([past, some]) => `${past} ${number(some.length)}`).join(" · ");
 }

@@ -7,10 +7,14 @@ import { busy, say } from "./status.js";
 import { byId } from "./widgets.js";
 
 export const screen = { keys: {}, travelling: 0 };
-let view, drawn = {}, pressed = false, outdated = false;
+let view;
+let drawn = {};
+let pressed = false;
+let outdated = false;
 
 export function show(next = view) {
-  const root = byId("view"), before = drawn;
+  const root = byId("view");
+  const before = drawn;
   const focused = root.contains(document.activeElement) && document.activeElement;
   const scrolled = [...root.querySelectorAll(".scrolls")].map(node => node.scrollTop);
   view = next;
@@ -18,7 +22,8 @@ export function show(next = view) {
   outdated = false;
   screen.keys = drawn.keys ?? {};
   fill(root, drawn.nodes);
-  if (drawn.name === before.name) root.querySelectorAll(".scrolls").forEach((node, at) => (node.scrollTop = scrolled[at] ?? 0));
+  if (drawn.name === before.name)
+    root.querySelectorAll(".scrolls").forEach((node, at) => (node.scrollTop = scrolled[at] ?? 0));
   else root.scrollTop = 0;
   for (const node of document.querySelectorAll("#bar, #filters, #failures")) node.inert = drawn.locked;
   const spoken = drawn.spoken ?? "";

@@ -1,6 +1,7 @@
 // Asking the server. Items are named by their position in the run, so every request says which edition of it is meant.
 
-const SILENT = "museumtag review is not answering. What was saved before is safe; start it again and open its new address.";
+const SILENT =
+  "museumtag review is not answering. What was saved before is safe; start it again and open its new address.";
 
 export const run = { edition: DATA.edition };
 

@@ -14,14 +14,21 @@ export function reportFailure(text, goBack) {
     byId("view").focus();
     then?.();
   }
-  const line = el("p", el("span", text),
+  const line = el(
+    "p",
+    el("span", text),
     el("button", { onclick: () => close(goBack) }, "Go back to it"),
-    el("button", { onclick: () => close() }, "Dismiss"));
+    el("button", { onclick: () => close() }, "Dismiss"),
+  );
   byId("failures").append(line);
 }
 
 export function showProgress({ name, counts }, { left = true } = {}) {
-  fill(byId("progress"), track(counts), el("p.small.soft", name && [el("b", { dir: "auto" }, name), ": "], counted(counts, left)));
+  fill(
+    byId("progress"),
+    track(counts),
+    el("p.small.soft", name && [el("b", { dir: "auto" }, name), ": "], counted(counts, left)),
+  );
 }
 
 let waiting = 0;

@@ -32,26 +32,43 @@ export function siblingRow(item, isCurrent, turnTo) {
 export function suggestion(item, others, keys) {
   const [state, detail] = standing(item);
   const isTheRuns = valueOf(item) === item.value && state !== "none";
-  return el("div.suggestion",
-    el("div.spread",
+  return el(
+    "div.suggestion",
+    el(
+      "div.spread",
       el("span.field", heading(item.column || (item.heading ? "Picture" : DATA.words.value))),
-      badgeOf(item)),
+      badgeOf(item),
+    ),
     !draft?.adding && el("h2", { dir: "auto" }, outcome(item)),
-    draft ? editor : [
-      // The figure and the reasons are about the run's value, so they are not shown beside hers.
-      isTheRuns && figure(item),
-      actions(item, keys),
-      state === "disputed" && el("p.remark.small", `${detail}. Decide again to settle it.`),
-      isTheRuns && grounds(item),
-      others.length > 0 && el("div.choices", el("h4", "Or"), others.map(([value, share], at) => {
-        const chance = share !== null && el("span.number.soft", percent(share));
-        return button(`other ${at}`, [el("kbd", at + 1), el("span.value", { dir: "auto" }, value), chance], keys[at + 1]);
-      })),
-    ]);
+    draft
+      ? editor
+      : [
+          // The figure and the reasons are about the run's value, so they are not shown beside hers.
+          isTheRuns && figure(item),
+          actions(item, keys),
+          state === "disputed" && el("p.remark.small", `${detail}. Decide again to settle it.`),
+          isTheRuns && grounds(item),
+          others.length > 0 &&
+            el(
+              "div.choices",
+              el("h4", "Or"),
+              others.map(([value, share], at) => {
+                const chance = share !== null && el("span.number.soft", percent(share));
+                return button(
+                  `other ${at}`,
+                  [el("kbd", at + 1), el("span.value", { dir: "auto" }, value), chance],
+                  keys[at + 1],
+                );
+              }),
+            ),
+        ],
+  );
 }
 
 function figure({ confidence }) {
-  return confidence !== null && el("p", meter(confidence), ` ${percent(confidence)} `, el("span.soft", DATA.words.figure));
+  return (
+    confidence !== null && el("p", meter(confidence), ` ${percent(confidence)} `, el("span.soft", DATA.words.figure))
+  );
 }
 
 function grounds({ question, basis, reason, quote }) {
@@ -64,9 +81,14 @@ function grounds({ question, basis, reason, quote }) {
 function actions(item, keys) {
   const verbs = { ...(isChosen(item) && { accepted: ["Accept"] }), ...item.verbs };
   const first = Object.keys(KEYS).find(state => verbs[state]);
-  return el("div.actions",
-    Object.entries(KEYS).map(([state, key]) =>
-      verbs[state] && button(state, verbs[state][0], keys[key], { key: key.toUpperCase(), style: state === first ? "primary" : "" })),
+  return el(
+    "div.actions",
+    Object.entries(KEYS).map(
+      ([state, key]) =>
+        verbs[state] &&
+        button(state, verbs[state][0], keys[key], { key: key.toUpperCase(), style: state === first ? "primary" : "" }),
+    ),
     keys.m && button("move", "Move", keys.m, { key: "M" }),
-    keys.c && button("clear", "Clear", keys.c, { key: "C" }));
+    keys.c && button("clear", "Clear", keys.c, { key: "C" }),
+  );
 }

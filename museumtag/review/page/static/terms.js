@@ -3,12 +3,18 @@
 import { ask } from "./server.js";
 
 const MOST_COMPLETIONS = 6;
-const columns = new Map(), asked = new Map();
+const columns = new Map();
+const asked = new Map();
 const loosely = text => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().trim();
 
 export function loadTerms(column) {
-  const keep = ({ terms, ...list }) => columns.set(column, { ...list, terms: new Map(terms.map(term => [term, loosely(term)])) });
-  if (!asked.has(column)) asked.set(column, ask("terms", { column }).then(keep, () => asked.delete(column)));
+  const keep = ({ terms, ...list }) =>
+    columns.set(column, { ...list, terms: new Map(terms.map(term => [term, loosely(term)])) });
+  if (!asked.has(column))
+    asked.set(
+      column,
+      ask("terms", { column }).then(keep, () => asked.delete(column)),
+    );
   return asked.get(column);
 }
 
@@ -27,5 +33,8 @@ export function complete(column, typed) {
   for (const [term, loose] of terms) {
     if (loose.includes(wanted)) (loose === wanted ? same : loose.startsWith(wanted) ? starting : holding).push(term);
   }
-  return same.concat(starting, holding).slice(0, MOST_COMPLETIONS).map(term => start + term);
+  return same
+    .concat(starting, holding)
+    .slice(0, MOST_COMPLETIONS)
+    .map(term => start + term);
 }

@@ -15,7 +15,8 @@ export const isChosen = item => ["accepted", "edited"].includes(standing(item)[0
 /** The value that the item has now: hers if she chose one, or else the run's. */
 export const valueOf = item => (isChosen(item) && standing(item)[1]) || item.value;
 export const boxOf = item => standing(item)[2] ?? item.box;
-export const pastOf = (item, state) => item.verbs[state]?.[1] ?? { unreviewed: "Cleared", disputed: "Disputed" }[state] ?? state;
+export const pastOf = (item, state) =>
+  item.verbs[state]?.[1] ?? { unreviewed: "Cleared", disputed: "Disputed" }[state] ?? state;
 
 /** Says nothing of a decision until it is on disk. */
 export function stateBadge(item) {
@@ -32,20 +33,28 @@ export function button(name, label, action, { key, style = "" } = {}) {
 
 export function track(counts) {
   const states = Object.keys(TONES).filter(state => counts[state]);
-  return el("div.track", states.map(state => el(`i.${TONES[state]}`, { style: `width: ${(100 * counts[state]) / sum(counts)}%` })));
+  return el(
+    "div.track",
+    states.map(state => el(`i.${TONES[state]}`, { style: `width: ${(100 * counts[state]) / sum(counts)}%` })),
+  );
 }
 
 export function counted(counts, left = true) {
-  const decided = Object.keys(TONES).filter(state => counts[state]).map(state => `${number(counts[state])} ${DATA.states[state]}`);
+  const decided = Object.keys(TONES)
+    .filter(state => counts[state])
+    .map(state => `${number(counts[state])} ${DATA.states[state]}`);
   if (!left) return decided.join(" · ") || "Nothing decided yet";
   return [...decided, `${number(counts.unreviewed ?? 0)} to review`].join(" · ");
 }
 
 /** `text` with its `spans` marked. Each is [start, end, item], in order and counting characters as Python does. */
 export function marked(text, spans, current) {
-  const characters = [...text], part = (start, end) => characters.slice(start, end).join("");
-  const parts = spans.map(([start, end, item], at) =>
-    [part(spans[at - 1]?.[1] ?? 0, start), el(item === current ? "mark" : "mark.other", part(start, end))]);
+  const characters = [...text];
+  const part = (start, end) => characters.slice(start, end).join("");
+  const parts = spans.map(([start, end, item], at) => [
+    part(spans[at - 1]?.[1] ?? 0, start),
+    el(item === current ? "mark" : "mark.other", part(start, end)),
+  ]);
   return [parts, part(spans.at(-1)?.[1] ?? 0)];
 }
 
