@@ -1,5 +1,7 @@
 """The page saves what she chose, on the object that she saw, however quick she is and however slow the server."""
 
+import time
+
 import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.support.select import Select
@@ -70,9 +72,18 @@ def test_typing_goes_on_after_a_click_on_the_picture(objects):
     assert objects.saved() == {cell: ("edited", "red earthenware")}
 
 
-def test_a_word_typed_without_the_editor_decides_nothing(objects):
-    objects.press("terra", Keys.ENTER)
-    assert objects.saved() == {}
+@pytest.mark.parametrize("word", ["terra", "rattan"])
+def test_a_word_typed_without_the_editor_decides_nothing(objects, word):
+    first = objects.shown()
+    objects.press("e", "stoneware", Keys.ENTER)
+    second = objects.shown()
+    # The page goes by the keys' own times, which are given here so that a busy machine cannot stretch them.
+    start = time.time()
+    for at, key in enumerate(word):
+        stroke = {"type": "keyDown", "key": key, "timestamp": start + at / 100}
+        objects.chrome.execute_cdp_cmd("Input.dispatchKeyEvent", stroke)
+    objects.settle()
+    assert (list(objects.saved()), objects.shown()) == ([first], second)
     assert "press E" in objects.text("#message")
 
 

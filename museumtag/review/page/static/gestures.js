@@ -4,11 +4,15 @@ import { screen } from "./screen.js";
 import { say } from "./status.js";
 
 const ECHO = 700; // ms within which a second click or Enter belongs to the first
+const BETWEEN_LETTERS = 350; // ms, which is too short to look at the next object
 const PAUSE = 700; // ms without a key that ends a run of stray typing
 
 let last = { gesture: "", time: -Infinity };
 let echo = false;
 let strayAt = -Infinity;
+const word = { start: Infinity, last: -Infinity };
+
+const isLetter = key => /^[\p{L}\p{N}]$/u.test(key);
 
 function notice(gesture, time, repeats) {
   echo = repeats && gesture === last.gesture && time - last.time < ECHO;
@@ -20,6 +24,8 @@ document.addEventListener(
   event => {
     notice(event.key, event.timeStamp, event.key === "Enter");
     echo ||= event.repeat;
+    if (event.timeStamp - word.last > BETWEEN_LETTERS) word.start = Date.now();
+    word.last = isLetter(event.key) && !event.target.matches("input") ? event.timeStamp : -Infinity;
   },
   true,
 );
@@ -41,8 +47,10 @@ export const deliberate = action => event => {
 export function isStray(event, isKey) {
   if (event.key.length > 1 && event.key !== "Enter") return false;
   const typing = event.timeStamp - strayAt < PAUSE;
-  if (!typing && (isKey || !/^[\p{L}\p{N}]$/u.test(event.key))) return false;
+  if (!typing && (isKey || !isLetter(event.key))) return false;
   strayAt = event.timeStamp;
-  say(`Typing was ignored. ${screen.keys.e ? "To type a value, press E first." : "? lists the keys."}`, "doubt");
   return true;
 }
+
+/** When the present run of letters began, by the clock. Until one of them was no key, they were taken for keys. */
+export const wordStart = () => word.start;

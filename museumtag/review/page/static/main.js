@@ -2,14 +2,15 @@
 
 import { draft, onEditorKey } from "./editor.js";
 import { focusFilters, focusSearch } from "./filters.js";
-import { isEcho, isStray } from "./gestures.js";
+import { isEcho, isStray, wordStart } from "./gestures.js";
 import { openGrid } from "./grid.js";
 import { openHistory } from "./history.js";
-import { go, toOverview, undo, views } from "./navigation.js";
+import { go, toOverview, undo, undoSince, views } from "./navigation.js";
 import { openObject } from "./object.js";
 import { openOverview } from "./overview.js";
 import { here, place } from "./place.js";
 import { screen, travel } from "./screen.js";
+import { say } from "./status.js";
 import { byId } from "./widgets.js";
 
 Object.assign(views, { overview: openOverview, object: openObject, grid: openGrid });
@@ -35,7 +36,7 @@ function onKey(event) {
   // Enter and Space belong to the control that has the keyboard.
   if ((key === "Enter" || key === " ") && !target.matches("#view, .tile")) return;
   if (target.matches(".record") && ["ArrowUp", "ArrowDown"].includes(key)) return;
-  if (isStray(event, key in KEYS || key in screen.keys)) return event.preventDefault();
+  if (isStray(event, key in KEYS || key in screen.keys)) return ignoreTyping(event);
   const action = KEYS[key] ?? screen.keys[key];
   if (!action) return;
   event.preventDefault();
@@ -44,6 +45,23 @@ function onKey(event) {
   // Or a button that she clicked earlier would take her next Enter.
   if (!target.matches(".tile")) byId("view").focus({ preventScroll: true });
   action(event);
+}
+
+let ignoredWord;
+
+/** Typing "silver" with no editor open must not leave the question skipped by its S. */
+function ignoreTyping(event) {
+  event.preventDefault();
+  const start = wordStart();
+  if (start === ignoredWord) return;
+  ignoredWord = start;
+  travel(async () => {
+    const undone = (await undoSince(start)) ? ", and what its first letters decided was taken back" : "";
+    say(
+      `Typing was ignored${undone}. ${screen.keys.e ? "To type a value, press E first." : "? lists the keys."}`,
+      "doubt",
+    );
+  });
 }
 
 function leaveOnEscape(event) {

@@ -62,6 +62,15 @@ export const undo = () =>
     await returnTo(last);
   });
 
+/** Take back what was decided from `time` on, and return to the first of it. Say whether there was anything. */
+export async function undoSince(time) {
+  await allSaved();
+  const made = undoable.filter(each => each.time >= time);
+  for (const { batch } of made.toReversed()) await takeBack(batch);
+  if (made.length) await returnTo(made[0]);
+  return made.length > 0;
+}
+
 export async function takeBack(batch) {
   const { stale } = await ask("undo", {}, { batch });
   const at = undoable.findIndex(made => made.batch === batch);

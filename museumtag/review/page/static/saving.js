@@ -47,7 +47,7 @@ export function add(item, { value, box, exact }, goBack) {
 }
 
 function inOrder(send, what, goBack, finish = () => {}) {
-  const from = { place: here(), ticks: [...ticks] };
+  const from = { place: here(), ticks: [...ticks], time: Date.now() };
   unsaved++;
   queue = busy(
     queue
