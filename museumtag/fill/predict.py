@@ -23,6 +23,7 @@ from museumtag.fill.support import alternatives, lookalikes_holding, supporting_
 from museumtag.models.machine import Machine
 
 _ALWAYS_APPLY = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.DATE)
+_LEFT_TO_UNLIKE = 0.25
 _USUALLY_KNOWN = 0.4  # of the catalogued objects most like a record; with fewer, a blank may mean "none"
 
 
@@ -81,7 +82,9 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
     gives = (prediction.stated.matching(prediction.candidates) & guesses.chosen[:, :, None]).any(axis=1)
     is_stated, statement = gives.any(axis=1), (np.arange(len(cases)), gives.argmax(axis=1))
     may_not_apply = (applies < _USUALLY_KNOWN) & ~is_stated & ~cases.is_trial
-    by_trials = vouch_by_trials(prediction, guesses, like & ~barred & ~may_not_apply, dataset.lots.of, precision)
+    # A few unlike blanks always pass for like ones, so they are left part of the allowed errors.
+    needed = precision + _LEFT_TO_UNLIKE * (1 - precision) * prediction.is_shifted
+    by_trials = vouch_by_trials(prediction, guesses, like & ~barred & ~may_not_apply, dataset.lots.of, needed)
     readings = vouch_readings(prediction, guesses, ~like & ~barred & ~cases.is_trial, precision)
     sure = by_trials.sure | readings.vouched.sure
     causes = {
@@ -91,9 +94,11 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
         why.UNLIKE: ~like,
     }
     reasons = np.where(barred | sure, reasons, np.select(list(causes.values()), list(causes), why.UNSURE))
-    hope = guesses.confidence * np.where(may_not_apply, applies, 1)
-    scale = np.where(like, 1, MOST_UNVOUCHED)
-    confidence = np.where(readings.vouched.sure, readings.confidence, hope * scale).round(4).tolist()
+    hope = np.where(
+        readings.vouched.sure, readings.confidence, guesses.confidence * np.where(may_not_apply, applies, 1)
+    )
+    scale = np.where(like | sure, 1, MOST_UNVOUCHED)
+    confidence = (hope * scale).round(4).tolist()
 
     # The guess comes first, and then its likeliest rivals.
     order = np.argsort(-np.where(guesses.chosen, 1 + guesses.chances, guesses.chances)[blanks], axis=1, kind="stable")

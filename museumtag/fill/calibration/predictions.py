@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from museumtag import progress
-from museumtag.fill.calibration.shift import like_cases
+from museumtag.fill.calibration.shift import Likeness, measure_likeness
 from museumtag.fill.calibration.stacking import weigh
 from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.dataset import Dataset
@@ -18,7 +18,8 @@ from museumtag.fill.sources.evidence import Evidence, gather_evidence
 from museumtag.models.machine import Machine
 
 _STRANGEST = 0.99  # of the trials
-_TRUST_WHEN_UNLIKE = 0.35  # in the stacker, which learned from other kinds of object
+# The trust in the stacker for unlike blanks, which falls as they look less like the known records.
+_RANKS, _TRUSTS = (0.6, 0.97), (0.9, 0.35)
 _FIRM = 0.8  # a statement of this strength is more than a hint
 
 
@@ -30,6 +31,7 @@ class Prediction:
     chances: np.ndarray  # [case, k]
     truth: np.ndarray  # [case, k], for trials
     like: np.ndarray  # [case]: whether it lies where trials speak for blanks. Other blanks' chances are rough.
+    is_shifted: bool  # whether the column has a group of blanks that differ from its known cells
     nearest: np.ndarray  # [case, j]: look-alike records, then -1
     stated: Statements  # by case
 
@@ -39,12 +41,12 @@ def predict_cases(
 ) -> list[Prediction]:
     lots = dataset.lots.of
     lookalikes = Lookalikes(dataset.records, lots, machine.device)
-    tasks, evidence = [], []
+    tasks, likeness, evidence = [], [], []
     with progress.stage("Comparing with catalogued objects", len(asked)) as advance:
         for target, cases in asked:
             alike = lookalikes.compare(target, cases)
-            like = like_cases(dataset, target, cases, seed)
-            like &= ~_is_strange(cases, alike.doubt, like)
+            likeness.append(found := measure_likeness(dataset, target, cases, seed))
+            like = found.alike & ~_is_strange(cases, alike.doubt, found.alike)
             tasks.append(Task(dataset, target, cases, alike, like, ensemble, machine))
             evidence.append(gather_evidence(tasks[-1]))
             advance(1)
@@ -58,25 +60,26 @@ def predict_cases(
         stacked = dict(
             zip(tried, weigh([evidence[place] for place in tried], is_trial, case_lots, several, machine, seed))
         )
-    return [_predict(task, evidence[place], stacked.get(place)) for place, task in enumerate(tasks)]
+    return [_predict(task, likeness[place], evidence[place], stacked.get(place)) for place, task in enumerate(tasks)]
 
 
-def _predict(task: Task, evidence: Evidence, stacked: np.ndarray | None) -> Prediction:
+def _predict(task: Task, likeness: Likeness, evidence: Evidence, stacked: np.ndarray | None) -> Prediction:
     cases, candidates, stated = task.cases, evidence.candidates, task.stated
     stacked = np.zeros(candidates.shape, np.float32) if stacked is None else stacked
     like = task.like.copy()
-    if len(task.untried_cases) and not task.target.is_date:
+    if likeness.is_shifted and not task.target.is_date:
         # Among unlike blanks, one that states another value than the known cells suggest is one of them.
         best = np.take_along_axis(candidates, stacked.argmax(axis=1)[:, None], 1)
         like &= (stated.strength[:, 0] < _FIRM) | stated.matching(best).any(axis=(1, 2))
     # Each source is an independent reason to believe a value. Where a cell holds one, the values then compete.
-    odds = 1 / ((1 - evidence.untried) * (1 - _TRUST_WHEN_UNLIKE * stacked)).clip(1e-3) - 1
+    trust = np.interp(np.where(likeness.is_shifted, likeness.rank, 1), _RANKS, _TRUSTS)[:, None]
+    odds = 1 / ((1 - evidence.untried) * (1 - trust * stacked)).clip(1e-3) - 1
     rivals = odds if task.target.holds_several else odds.sum(axis=1, keepdims=True)
     chances = np.where((like | cases.is_trial)[:, None], stacked, odds / (1 + rivals)) * (candidates >= 0)
 
     order = np.argsort(-chances + (candidates < 0), axis=1, kind="stable")
     values, chances, truth = (np.take_along_axis(each, order, 1) for each in (candidates, chances, evidence.truth))
-    return Prediction(task.target, cases, values, chances, truth, like, task.alike.nearest, stated)
+    return Prediction(task.target, cases, values, chances, truth, like, likeness.is_shifted, task.alike.nearest, stated)
 
 
 def _is_strange(cases: Cases, doubt: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -1,19 +1,26 @@
 """Whether known cells vouch for a way of reading the records' words, such as "the material named first".
 
 A reading does not learn from the column, so it can speak for blanks that are unlike the known cells. It assumes that
-words are about as plain for one value as for another. So each value of the known cells counts as one cluster, with
-Kish's design effect, and a column that holds only two or three values vouches for nothing.
+words are about as plain for one value as for another. So the cells of one value count as a cluster, with Kish's design
+effect, and a column that holds only a few values vouches for nothing.
+
+That is so for facts, such as a material or a date. What a new kind of object is called is the museum's own convention,
+and only known cells whose value is itself new to the column can show that a reading follows it.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from museumtag.catalog.headers import Facet
 from museumtag.fill.calibration.guesses import Guesses
 from museumtag.fill.calibration.predictions import Prediction
 from museumtag.fill.calibration.promise import Vouched, lower_bound
+from museumtag.fill.data.lots import numbered
 
-_CORRELATION = 0.2  # between the readings of cells that hold the same value
+_FACTS = (Facet.MATERIAL, Facet.TECHNIQUE, Facet.PLACE, Facet.DATE)
+_CORRELATION = 0.1  # between the readings of cells that hold the same value
+_FEWEST_VALUES = 8
 _LEAST_CHANCE = 0.75  # below this, the other sources speak against the reading
 _SELDOM_BLANK = 0.5  # of the usual share
 
@@ -34,14 +41,21 @@ def vouch_readings(prediction: Prediction, guesses: Guesses, eligible: np.ndarra
     if not target.is_date:
         follows &= ~_seldom_blank(every.value[:, 0], target.known, len(target.keys))[stated.value[:, 0]]
 
+    able, agrees = target.known & (every.value[:, 0] >= 0), every.agrees[:, 0]
+    if not target.is_date and target.facet not in _FACTS:
+        able &= target.labels @ (target.labels.sum(axis=0) > 1) == 0
+        agrees = agrees & target.needs_no_example[every.value[:, 0]]
     confidence, checked = np.zeros(len(follows)), 0
     for kind in np.unique(stated.kind[follows, 0]):
-        tried = np.flatnonzero(target.known & (every.value[:, 0] >= 0) & (every.kind[:, 0] == kind))
-        if not len(tried):
+        tried = np.flatnonzero(able & (every.kind[:, 0] == kind))
+        # A date is worked out from its words, whatever its value.
+        clusters = numbered(
+            every.quote[tried, 0] if target.is_date else [target.values.cells[each][0] for each in tried]
+        )
+        if len(set(clusters)) < _FEWEST_VALUES:
             continue
-        clusters = np.array([target.values.cells[record][0] for record in tried])
         weights = 1 / (1 + _CORRELATION * (np.bincount(clusters)[clusters] - 1))
-        right = weights @ every.agrees[tried, 0]
+        right = weights @ agrees[tried]
         if lower_bound(right / weights.sum(), weights.sum()) >= precision:
             confidence[follows & (stated.kind[:, 0] == kind)] = (right + 0.5) / (weights.sum() + 1)
             checked += len(tried)

@@ -45,6 +45,11 @@ def read_record_words(target: Target, wanted: Wanted, thesaurus: Thesaurus, colu
         written = [(phrase, house.write(concept)) for phrase, concept in thesaurus.pictured(facet)]
         pictured = [(phrase, value_of(text)) for phrase, text in written if text]
 
+    listed = (
+        value
+        for value, text in enumerate(spellings)
+        if wanted.vocabulary or (facet in FACETS and thesaurus.lookup(text, facet))
+    )
     new = spellings[len(target.keys) :]
     allowed = target.values.allowed + [True] * len(new)
     if not spellings:  # arrays need a width
@@ -60,4 +65,5 @@ def read_record_words(target: Target, wanted: Wanted, thesaurus: Thesaurus, colu
         statements=found,
         pictured=pictured,
         reader=reader,
+        listed=frozenset(listed),
     )

@@ -31,6 +31,7 @@ class Target:
     facet: Facet | None = None
     pictured: list[tuple[str, int]] = field(default_factory=list)  # things that a photograph may show, with their value
     reader: Reader | None = None
+    listed: frozenset[int] = frozenset()  # the values that a vocabulary or the museum terms spell the same way
 
     @cached_property
     def labels(self) -> Rows:
@@ -56,6 +57,11 @@ class Target:
     @cached_property
     def own_labels(self) -> Rows:
         return self.labels[:, : self.own_values]
+
+    @cached_property
+    def needs_no_example(self) -> np.ndarray:
+        """[value]: whether it could be suggested, in this spelling, even if no known cell held it."""
+        return np.isin(np.arange(len(self.keys)), list(self.listed)) | self.is_date
 
     @property
     def holds_several(self) -> bool:

@@ -21,6 +21,8 @@ _BETS = np.array([0.5, 0.8])  # that this share of the allowed errors is not mad
 _CUTS = 12
 _SHORTFALL = 3.0  # times the allowed errors, for the bet that the known cells vouched wrongly
 _SPARE = 1.15  # more checks than are needed on average
+_BENEFIT, _FADING = 0.6, 40  # the share of the doubt that is waived, and the answers that halve it
+_SPOT_CHECKS = 20  # of a column's cells that known cells vouch for
 _PATIENCE, _MOST_PATIENCE = 80, 160  # checks that a larger pool is worth, and that any is
 
 
@@ -31,6 +33,7 @@ class Pool:
     ranked: np.ndarray  # those that could be written: first the ones that known cells vouch for, then the surest
     known: int  # how many of them known cells vouch for
     confidence: np.ndarray  # the rest are by blank
+    is_rough: np.ndarray  # no trial has calibrated its confidence
     ticket: np.ndarray  # from 0 to 1
     drawn_to: np.ndarray  # it would have been asked with any ticket below this
     asked: np.ndarray
@@ -41,6 +44,11 @@ class Pool:
         """Nested sets of the surest blanks, each larger than what known cells vouch for."""
         ends = np.linspace(self.known, len(self.ranked), _CUTS + 1).round().astype(int)
         return [self.ranked[:end] for end in np.unique(ends) if end > self.known]
+
+    def waiting(self, blanks: np.ndarray) -> np.ndarray:
+        """Those that have not been asked, in the order in which they would be."""
+        blanks = blanks[~self.asked[blanks]]
+        return blanks[np.argsort(self.ticket[blanks])]
 
     def sample(self, blanks: np.ndarray, depth: float) -> np.ndarray:
         """Whether each check among these blanks was right."""
@@ -105,8 +113,7 @@ def plan(pool: Pool, written: int, precision: float) -> Draw | None:
     """The checks that should vouch for the most cells, if they are worth asking."""
     depth, draws = pool.drawn_to.max(initial=0), []
     for top in pool.tops():
-        waiting = top[~pool.asked[top]]
-        waiting = waiting[np.argsort(pool.ticket[waiting])]
+        waiting = pool.waiting(top)
         if (growth := _growth(pool, top, precision)) > 0:
             missing = _SPARE * (_ENOUGH + np.log(len(_BETS)) / 2 - evidence(pool.sample(top, depth), precision))
             needed = max(int(np.ceil(missing / growth)), int((pool.ticket[waiting] < depth).sum()), 1)
@@ -115,6 +122,14 @@ def plan(pool: Pool, written: int, precision: float) -> Draw | None:
                 draws.append(Draw(top, waiting[:needed], gain))
     patient = [draw for draw in draws if len(draw.blanks) <= _PATIENCE]
     return patient[-1] if patient else max(draws, key=lambda draw: draw.gain / len(draw.blanks), default=None)
+
+
+def plan_spot_checks(pool: Pool) -> Draw | None:
+    """A few checks of cells that are written already. They fill nothing, but would show a mistake in the vouching."""
+    known, needed = pool.ranked[: pool.known], _SPOT_CHECKS - len(check_of_known(pool))
+    if needed <= 0 or len(known) < 3 * _SPOT_CHECKS:
+        return None
+    return Draw(known, pool.waiting(known)[:needed], 0)
 
 
 def drawn_to(pools: Sequence[np.ndarray], ticket: np.ndarray, asked: np.ndarray) -> np.ndarray:
@@ -135,6 +150,8 @@ def _payoffs(precision: float) -> tuple[np.ndarray, np.ndarray]:
 
 def _growth(pool: Pool, blanks: np.ndarray, precision: float) -> float:
     """The evidence that a check among these blanks should bring, by their confidence."""
-    share = pool.confidence[blanks].mean() if len(blanks) else 0
+    # Until there are answers, rough confidences get the benefit of the doubt, or nothing would ever be checked.
+    benefit = _BENEFIT * _FADING / (_FADING + pool.answered[blanks].sum()) * pool.is_rough[blanks]
+    share = 1 - ((1 - pool.confidence[blanks]) * (1 - benefit)).mean() if len(blanks) else 0
     if_right, if_wrong = _payoffs(precision)
     return float((share * if_right + (1 - share) * if_wrong).max())

@@ -13,6 +13,7 @@ from museumtag.fill.questions.column import ColumnState
 from museumtag.fill.questions.representatives import teaching_questions
 
 _CHECKS = 0.85  # the most of a round that goes to checks, while there is anything to teach
+_SPOT_CHECKS = 0.5  # of a round, the most that checks take if they fill nothing
 _LEAST_TAUGHT = 1.0  # blanks that a question must stand for, to take a check's place
 _CHECKS_TO_FOLLOW = 50  # about what it takes to vouch for what was taught
 
@@ -36,24 +37,34 @@ class Round:
 def choose_questions(columns: Sequence[ColumnState], profiles: Profiles, most: int, precision: float) -> Round:
     draws = [(each, draw) for each in columns if (draw := checks.plan(each.pool, each.summary.filled, precision))]
     draws.sort(key=lambda pair: -_willingness(pair[0]) * pair[1].gain / len(pair[1].blanks))
+    planned = {each.summary.column for each, _ in draws}
+    others = sorted((each for each in columns if each.summary.column not in planned), key=lambda each: -each.pool.known)
+    draws += [(each, draw) for each in others if (draw := checks.plan_spot_checks(each.pool))]
     teaching = heapq.merge(*(_teaching(each, profiles) for each in columns), key=lambda found: -found[0])
     lessons = list(islice(teaching, most))
     room = most - min(most - round(_CHECKS * most), sum(gain >= _LEAST_TAUGHT for gain, _ in lessons))
 
     questions, pools, needed, cells = dict[tuple[int, str], Question](), {}, 0, 0
     for column, draw in draws:
+        if draw.gain:
+            why = f"A random check. About {len(draw.blanks):,} of them could fill {draw.gain:,} more cells."
+        else:
+            why, room = "A random check of the cells that were filled.", min(room, round(_SPOT_CHECKS * most))
         if len(questions) >= room:
             break
-        why = f"A random check. With about {len(draw.blanks):,} of them, {draw.gain:,} more cells could be filled."
         for blank in draw.blanks[: room - len(questions)].tolist():
             each = column.suggestions[blank]
             questions[each.record, each.column] = Question(each.record, each.column, each.value, why)
-        pools[column.summary.column], needed, cells = draw.pool, needed + len(draw.blanks), cells + draw.gain
-    taught, needed = 0.0, needed - len(questions)
+        pools[column.summary.column], needed, cells = (
+            draw.pool,
+            needed + len(draw.blanks) * (draw.gain > 0),
+            cells + draw.gain,
+        )
+    taught, needed = 0.0, max(0, needed - len(questions))
     for gain, question in lessons:
         if len(questions) < most and questions.setdefault((question.record, question.column), question) is question:
             taught += gain
-    if not pools and taught >= 2 * _CHECKS_TO_FOLLOW:
+    if not cells and taught >= 2 * _CHECKS_TO_FOLLOW:
         needed, cells = _CHECKS_TO_FOLLOW, round(taught)
     return Round(list(questions.values()), pools, len(questions) + needed, cells)
 

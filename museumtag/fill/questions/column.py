@@ -64,7 +64,9 @@ def settle_column(
     def pool_with(known: np.ndarray) -> checks.Pool:
         ranked = eligible[np.lexsort((-beliefs.confidence[eligible], ~known[eligible]))]
         count = int(known[eligible].sum())
-        return checks.Pool(ranked, count, beliefs.confidence, ticket, depth, answers.asked, answers.answered, right)
+        return checks.Pool(
+            ranked, count, beliefs.confidence, ~forecast.like, ticket, depth, answers.asked, answers.answered, right
+        )
 
     pool = pool_with(known)
     sample = checks.check_of_known(pool)

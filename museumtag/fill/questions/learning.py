@@ -92,6 +92,8 @@ def learn(forecast: ColumnForecast, profiles: Profiles, answers: Answers, is_clo
     checks = np.flatnonzero(answers.answered)
     fared = np.array([answers.bears_out(blank, texts[blank]) for blank in checks.tolist()], bool)
     confidence = recalibrated(raw, raw[checks], fared, _STIFFNESS) * (raw > 0)
+    # Checks of sure blanks cannot show that doubtful ones are right.
+    confidence = np.where(raw < 0.5, np.minimum(confidence, raw), confidence)
     return Beliefs(texts, confidence, changed, scores[:, [-1]].toarray()[:, 0] > raw)
 
 

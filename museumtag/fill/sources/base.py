@@ -10,7 +10,7 @@ import numpy as np
 from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.data.similarity import Resemblance
-from museumtag.fill.data.sparse_rows import Rows
+from museumtag.fill.data.sparse_rows import Rows, look_up
 from museumtag.fill.data.statements import Statements
 from museumtag.fill.data.targets import Target
 from museumtag.fill.parsenet.ensemble import Ensemble
@@ -45,6 +45,20 @@ class Task:
         blanks = ~self.cases.is_trial
         unlike = np.flatnonzero(blanks & ~self.like)
         return unlike if len(unlike) > _ODD_FEW * blanks.sum() else unlike[:0]
+
+    @cached_property
+    def uses_by_lot(self) -> Rows:
+        lots = self.dataset.lots.of
+        return Rows((np.ones(len(lots), np.float32), (lots, np.arange(len(lots))))) @ self.target.labels
+
+    def other_uses(self, candidates: np.ndarray) -> np.ndarray:
+        """[case, candidate]: the known cells that hold each, without a trial's own answer or its hidden lot's."""
+        labels, cases = self.target.labels, self.cases
+        own = look_up(labels, candidates, cases.record)
+        in_lot = look_up(self.uses_by_lot, candidates, self.dataset.lots.of[cases.record])
+        return np.asarray(
+            labels.sum(axis=0)[candidates] - np.where((cases.is_trial & cases.lone)[:, None], in_lot, own)
+        )
 
     def among_cases(self, scores: Rows, some: np.ndarray) -> Rows:
         """[case, value], from the scores of `some` cases."""

@@ -14,7 +14,7 @@ class Siblings(Source):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        target, cases, lots, by_lot = task.target, task.cases, task.dataset.lots.of, _uses_by_lot(task)
+        target, cases, lots, by_lot = task.target, task.cases, task.dataset.lots.of, task.uses_by_lot
         commonest = best_columns(by_lot, SHORTLIST)
         counts = from_pairs(commonest, look_up(by_lot, commonest), by_lot.shape[1])[lots[cases.record]]
         self.in_view = (np.bincount(lots, target.known)[lots[cases.record]] - cases.is_trial) * ~cases.lone
@@ -36,14 +36,4 @@ class Frequency(Source):
         return from_pairs(np.tile(usual, (count, 1)), np.full((count, len(usual)), _LAST_RESORT), len(uses))
 
     def features(self, candidates: np.ndarray) -> Features:
-        target, cases = self.task.target, self.task.cases
-        # A trial must not count its own answer, or its hidden lot's, among a value's uses.
-        own = look_up(target.labels, candidates, cases.record)
-        in_lot = look_up(_uses_by_lot(self.task), candidates, self.task.dataset.lots.of[cases.record])
-        others = target.labels.sum(axis=0)[candidates] - np.where((cases.is_trial & cases.lone)[:, None], in_lot, own)
-        return {"frequency": np.log((others + 0.5) / (target.known.sum() + 1)) / 4}
-
-
-def _uses_by_lot(task: Task) -> Rows:
-    lots = task.dataset.lots.of
-    return Rows((np.ones(len(lots), np.float32), (lots, np.arange(len(lots))))) @ task.target.labels
+        return {"frequency": np.log((self.task.other_uses(candidates) + 0.5) / (self.task.target.known.sum() + 1)) / 4}
