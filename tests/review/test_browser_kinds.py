@@ -9,6 +9,7 @@ from selenium.webdriver import Keys
 from museumtag.catalog.decisions import read_decisions
 from museumtag.fill.listings import SuspectLine
 from museumtag.ground.boxes import Box
+from museumtag.ground.coco import COCO_FILE, write_coco
 from museumtag.ground.listing import BoxLine, read_box_lines
 
 WIDTH, HEIGHT = 800, 600
@@ -129,3 +130,15 @@ def test_labels_cover_no_other_label(browser, museum):
             for start, length in (("x", "width"), ("y", "height"))
         ]
         assert any(apart)
+
+
+def test_a_box_can_be_drawn_on_a_picture_that_has_none(browser, museum):
+    Image.new("RGB", (WIDTH, HEIGHT)).save(museum.images / "p2.png")
+    museum.ground()
+    write_coco(museum.run / COCO_FILE, [("p2.png", (WIDTH, HEIGHT), [])])
+    browser.review(museum.run)
+    browser.click(browser.button("bare"))
+    drag(browser, (100, 100), (300, 400))
+    browser.press("nest", Keys.ENTER)
+    assert browser.texts(".box-label") == ["nest"]
+    assert applied(museum)["nest"] == (100, 100, 200, 300)

@@ -8,7 +8,7 @@ const KEYS = { accepted: "a", edited: "e", rejected: "r", none: "d", skipped: "s
 /** The cell as it will be. What is struck through is what will not be in it. */
 function outcome(item) {
   const [state] = standing(item);
-  if (state === "none") return el("span.soft", "Does not apply");
+  if (state === "none" && !item.heading) return el("span.soft", "Does not apply");
   if (!valueOf(item)) return item.heading ? el("span", item.heading) : el("span.soft", "No suggestion");
   if (state === "rejected") return item.old ? el("span", item.old) : el("del", item.value);
   return [item.old && [el(isChosen(item) ? "del" : "span.old", item.old), " →\u00a0"], valueOf(item)];
