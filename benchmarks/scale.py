@@ -23,6 +23,7 @@ from museumtag.fill.data.dataset import FIT
 from museumtag.images.folder import find_pictures
 from museumtag.models.backbone import Backbone
 from museumtag.models.cache import content_keys, open_cache
+from museumtag.models.dinov2 import Dinov2
 from museumtag.models.embedding import cache_name
 from museumtag.models.machine import choose_machine
 from museumtag.models.quick import quickest_backbone
@@ -65,7 +66,7 @@ def make(folder, rows, backbone):
     for name in columns["Image"]:
         (folder / "images" / name).write_bytes(jpeg.getvalue() + name.encode())
     keys = content_keys(find_pictures(folder / "images"))
-    for model, fit in ((backbone, FIT), (Backbone(backbone.name, backbone.machine), None)):
+    for model, fit in ((backbone, FIT), (Backbone("clip", backbone.machine), None), (Dinov2(backbone.machine), None)):
         with open_cache(cache_name(model, fit)) as cache:
             cache.put(zip(keys, (vector[: model.width].astype(np.float16).tobytes() for vector in vectors)))
     (folder / "classes.txt").write_text("\n".join(map(word, range(TARGETS["Style"]))))

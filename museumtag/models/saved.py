@@ -15,7 +15,7 @@ from museumtag.files import atomic, fingerprint, sha256, write_json
 from museumtag.models.backbone import Backbone
 from museumtag.models.machine import Machine
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # it may hold tensors that a reader of version 1 would trip over; version 1 opens as it is
 _SETTINGS, _TENSORS, _CARD = "model.json", "model.safetensors", "README.md"
 _USED_BY = {"fill": "fill --model", "ground": "ground --model", "tag": "tag --model"}
 
