@@ -107,6 +107,4 @@ def reviewed_run(
 def _fill_again(reviewed: "ReviewedRun") -> None:
     from museumtag.api.fill import fill_again
 
-    if reviewed.exclude:
-        raise MuseumtagError("Your answers are saved. To take them in, run the job again with the same --exclude.")
-    fill_again(reviewed.folder, catalog=reviewed.catalog, images=reviewed.images)
+    fill_again(reviewed.folder, reviewed.catalog, reviewed.images, reviewed.exclude)

@@ -112,12 +112,15 @@ def fill(
         return job.finish(FillResult(learning, options, filling, partial(fill, opened, columns, **options, **shared)))
 
 
-def fill_again(run_folder: Path, catalog: Path | None = None, images: Path | None = None) -> FillResult:
+def fill_again(
+    run_folder: Path, catalog: Path | None = None, images: Path | None = None, exclude: Sequence[tuple[str, str]] = ()
+) -> FillResult:
     """Repeat a run with its own options, which takes in the answers. The catalogue or pictures may have moved."""
     from museumtag.api.opening import open
 
     options = read_run(run_folder)["options"]
-    reading = vars(Reading.from_options(options | ({"images": images} if images else {})))
+    moved = {"images": images or options.get("images"), "exclude": [*options.get("exclude", ()), *exclude]}
+    reading = vars(Reading.from_options(options | moved))
     opened = open(catalog or options["catalog"], **reading)
     own = {name: options[name] for name in _OWN_OPTIONS if name in options}
     return fill(opened, options["column"], **own, **Learning.recorded(options), out=run_folder, overwrite=True)

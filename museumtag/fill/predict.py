@@ -18,7 +18,14 @@ from museumtag.fill.data.similarity import Lookalikes
 from museumtag.fill.forecast import ColumnForecast
 from museumtag.fill.listings import KNOWN_CELLS
 from museumtag.fill.parsenet.ensemble import Ensemble
-from museumtag.fill.suggestions import ALTERNATIVES, MOST_UNVOUCHED, ColumnSummary, Objection, Suggestion
+from museumtag.fill.suggestions import (
+    ALTERNATIVES,
+    MOST_UNVOUCHED,
+    ColumnSummary,
+    Objection,
+    Suggestion,
+    within_the_rest,
+)
 from museumtag.fill.support import alternatives, lookalikes_holding, supporting_columns
 from museumtag.models.machine import Machine
 
@@ -97,8 +104,7 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
     hope = np.where(
         readings.vouched.sure, readings.confidence, guesses.confidence * np.where(may_not_apply, applies, 1)
     )
-    scale = np.where(like | sure, 1, MOST_UNVOUCHED)
-    confidence = (hope * scale).round(4).tolist()
+    confidence = (hope * np.where(like | sure, 1, MOST_UNVOUCHED)).round(4).tolist()
 
     # The guess comes first, and then its likeliest rivals.
     order = np.argsort(-np.where(guesses.chosen, 1 + guesses.chances, guesses.chances)[blanks], axis=1, kind="stable")
@@ -109,6 +115,7 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
     chances[:, 0] = hope[blanks]
     lookalikes = lookalikes_holding(prediction, blanks, candidates[:, 0], dataset.records.placed)
     support = supporting_columns(dataset.records, prediction, blanks, candidates[:, 0], lookalikes)
+    rivals = [alternatives(prediction, guesses, case) for case in blanks.tolist()]
     quotes = np.where(is_stated, prediction.stated.quote[statement], "")
     suggestions = [
         Suggestion(
@@ -117,7 +124,7 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
             texts[case],
             confidence[case],
             str(reasons[case]),
-            alternatives(prediction, guesses, case, scale[case].item()),
+            rivals[case] if like[case] else within_the_rest(rivals[case], max(hope[case].item(), 1 - MOST_UNVOUCHED)),
             lookalikes[case],
             support[case],
             " ".join(filter(None, map(target.values.uris.get, held[case]))),

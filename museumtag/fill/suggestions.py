@@ -38,6 +38,12 @@ class Suggestion:
     decided: str = ""  # how a person settled it: accepted, edited or none
 
 
+def within_the_rest(rivals: list[tuple[str, float]], confidence: float) -> list[tuple[str, float]]:
+    """The rivals' rough chances, cut down to what the confidence leaves them."""
+    scale = min(1, (1 - confidence) / max(1e-6, sum(chance for _, chance in rivals)))
+    return [(value, round(scale * chance, 3)) for value, chance in rivals[:ALTERNATIVES]]
+
+
 @dataclass(frozen=True)
 class ColumnSummary:
     column: str

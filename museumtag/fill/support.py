@@ -16,16 +16,14 @@ _LEAST_ALTERNATIVE = 0.005
 _SPEAKS_FOR = 0.6  # the share of a value's words that a cell has, or its cosine to a look-alike's cell
 
 
-def alternatives(prediction: Prediction, guesses: Guesses, case: int, scale: float = 1) -> list[tuple[str, float]]:
+def alternatives(prediction: Prediction, guesses: Guesses, case: int) -> list[tuple[str, float]]:
     others = zip(prediction.candidates[case].tolist(), guesses.chances[case].tolist(), guesses.chosen[case].tolist())
     listed = [
         (value, chance)
         for value, chance, is_chosen in others
         if not is_chosen and value >= 0 and chance >= _LEAST_ALTERNATIVE
     ]
-    return [
-        (prediction.target.values.join([value]), round(scale * chance, 3)) for value, chance in listed[:ALTERNATIVES]
-    ]
+    return [(prediction.target.values.join([value]), round(chance, 3)) for value, chance in listed[:ALTERNATIVES]]
 
 
 def lookalikes_holding(prediction: Prediction, cases: np.ndarray, values: np.ndarray, placed: int) -> list[list[int]]:

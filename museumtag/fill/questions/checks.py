@@ -22,6 +22,7 @@ _CUTS = 12
 _SHORTFALL = 3.0  # times the allowed errors, for the bet that the known cells vouched wrongly
 _SPARE = 1.15  # more checks than are needed on average
 _BENEFIT, _FADING = 0.6, 40  # the share of the doubt that is waived, and the answers that halve it
+_LEAST_GAIN = 10
 _SPOT_CHECKS = 20  # of a column's cells that known cells vouch for
 _PATIENCE, _MOST_PATIENCE = 80, 160  # checks that a larger pool is worth, and that any is
 
@@ -118,7 +119,7 @@ def plan(pool: Pool, written: int, precision: float) -> Draw | None:
             missing = _SPARE * (_ENOUGH + np.log(len(_BETS)) / 2 - evidence(pool.sample(top, depth), precision))
             needed = max(int(np.ceil(missing / growth)), int((pool.ticket[waiting] < depth).sum()), 1)
             gain = int((~pool.answered[top]).sum()) - needed - written
-            if gain >= needed and needed <= _MOST_PATIENCE:
+            if gain >= max(needed, _LEAST_GAIN) and needed <= _MOST_PATIENCE:
                 draws.append(Draw(top, waiting[:needed], gain))
     patient = [draw for draw in draws if len(draw.blanks) <= _PATIENCE]
     return patient[-1] if patient else max(draws, key=lambda draw: draw.gain / len(draw.blanks), default=None)

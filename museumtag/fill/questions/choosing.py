@@ -79,8 +79,8 @@ def _teaching(column: ColumnState, profiles: Profiles) -> Iterator[tuple[float, 
     for gain, blank in teaching_questions(profiles, records, column.doubt, column.pool.asked, column.pool.ticket):
         each, others = column.suggestions[blank], round(gain) - 1
         why = (
-            f"It teaches: about {others:,} other unsure blanks are like it."
+            f"It stands for about {others:,} other unsure blanks."
             if others > 1
-            else "It teaches: few objects are like it."
+            else "Nothing like this object has a value yet."
         )
         yield willing * gain, Question(each.record, each.column, each.value, why)

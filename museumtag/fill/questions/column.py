@@ -13,9 +13,9 @@ from museumtag.fill.listings import ANSWERS, KNOWN_CELLS
 from museumtag.fill.questions import checks
 from museumtag.fill.questions.answers import Answers
 from museumtag.fill.questions.learning import Beliefs
-from museumtag.fill.suggestions import ALTERNATIVES, MOST_UNVOUCHED, ColumnSummary, Suggestion
+from museumtag.fill.suggestions import MOST_UNVOUCHED, ColumnSummary, Suggestion, within_the_rest
 
-_LEAST_CONFIDENCE = 0.5
+_LEAST_CONFIDENCE = 0.6
 _FEWEST_SKIPPED, _MOSTLY_SKIPPED = 5, 3.0  # a kind skipped this many times as often as the others leaves the pool
 _MARGIN = 1.96  # standard errors
 CellObjection = Callable[[int, str], str | None]  # why a value must not be written for a record
@@ -44,13 +44,8 @@ def settle_column(
     for blank in np.flatnonzero(beliefs.changed).tolist():
         old, value = suggestions[blank], beliefs.value[blank]
         reason = objection(old.record, value)
-        rivals = [(old.value, old.confidence), *old.alternatives]
-        rivals = [
-            (text, min(chance, 1 - round(beliefs.confidence[blank], 3)))
-            for text, chance in rivals
-            if text and text != value
-        ]
-        suggestions[blank] = Suggestion(old.record, old.column, value, 0, reason or why.UNSURE, rivals[:ALTERNATIVES])
+        rivals = [rival for rival in ((old.value, old.confidence), *old.alternatives) if rival[0] not in ("", value)]
+        suggestions[blank] = Suggestion(old.record, old.column, value, 0, reason or why.UNSURE, rivals)
         barred[blank] = bool(reason)
 
     known = was_written & ~beliefs.changed & ~beliefs.inapplicable
@@ -79,12 +74,18 @@ def settle_column(
 
     for blank in range(len(suggestions)) if answers.answered.any() or answers.settled else ():
         each, confidence = suggestions[blank], float(beliefs.confidence[blank])
-        if by_answers[blank]:
-            suggestions[blank] = replace(each, confidence=round(confidence, 4), reason="", basis=ANSWERS)
-        elif not known[blank]:
-            confidence *= 1 if forecast.like[blank] and not beliefs.changed[blank] else MOST_UNVOUCHED
-            reason = why.INAPPLICABLE if beliefs.inapplicable[blank] and not barred[blank] else each.reason
-            suggestions[blank] = replace(each, confidence=round(confidence, 4), reason=reason or why.DISPUTED, basis="")
+        if known[blank]:
+            continue
+        if not by_answers[blank] and (beliefs.changed[blank] or not forecast.like[blank]):
+            confidence *= MOST_UNVOUCHED
+        reason = why.INAPPLICABLE if beliefs.inapplicable[blank] and not barred[blank] else each.reason or why.DISPUTED
+        suggestions[blank] = replace(
+            each,
+            confidence=round(confidence, 4),
+            alternatives=within_the_rest(each.alternatives, confidence),
+            reason="" if by_answers[blank] else reason,
+            basis=ANSWERS if by_answers[blank] else "",
+        )
     _apply_decisions(suggestions, answers)
     is_open = np.array([bool(each.reason) for each in suggestions], bool) & ~answers.chosen & ~beliefs.inapplicable
     return ColumnState(

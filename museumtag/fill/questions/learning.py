@@ -27,6 +27,7 @@ _LEAST_DOUBT = 0.45
 _ANY_VALUE, _SAME_SUGGESTION, _VALUE_NOISE = 0.05, 0.3, 0.3
 _LEAST_SHARE = 0.02
 _STIFFNESS = 6.0, 1.5
+_MOST_RAISED = 1.4  # times its own score
 _SHORTEST_PERIOD = 10  # years. An exact date says nothing of any other object.
 
 
@@ -93,7 +94,7 @@ def learn(forecast: ColumnForecast, profiles: Profiles, answers: Answers, is_clo
     fared = np.array([answers.bears_out(blank, texts[blank]) for blank in checks.tolist()], bool)
     confidence = recalibrated(raw, raw[checks], fared, _STIFFNESS) * (raw > 0)
     # Checks of sure blanks cannot show that doubtful ones are right.
-    confidence = np.where(raw < 0.5, np.minimum(confidence, raw), confidence)
+    confidence = np.minimum(confidence, _MOST_RAISED * raw)
     return Beliefs(texts, confidence, changed, scores[:, [-1]].toarray()[:, 0] > raw)
 
 
