@@ -38,9 +38,10 @@ def listening(new: Listener) -> Iterator[None]:
 
 
 def note(message: str) -> None:
-    """Tell the user something, in a full sentence."""
-    listener.notes.append(message)
-    listener.show_note(message)
+    """Tell the user something, in a full sentence, unless they have been told."""
+    if message not in listener.notes:
+        listener.notes.append(message)
+        listener.show_note(message)
 
 
 @contextmanager

@@ -46,7 +46,7 @@ def finetune(
     columns: Sequence[str] = (),
     *,
     precision: float | None = None,
-    epochs: int = 3,
+    epochs: int = 0,
     out: PathLike | None = None,
     overwrite: bool = False,
     **shared: Unpack[LearningOptions],

@@ -13,12 +13,12 @@ from museumtag.cli import fill_options
 @click.option(
     "--epochs",
     type=click.IntRange(0),
-    default=3,
+    default=0,
     show_default=True,
-    help="Most passes that tune the picture encoder; 0 leaves it as it is.",
+    help="Most passes that also tune the picture encoder, which is slow on a CPU.",
 )
 def command(**given: Any) -> None:
-    """Tune the picture encoder and parseNet on a catalogue, and save them for `fill --model`."""
+    """Learn a catalogue more closely than `fill` has time to, and save the model for `fill --model`."""
     from museumtag.cli.console import say
 
     result = fill_options.open_for("finetune fill", given).finetune(**given)

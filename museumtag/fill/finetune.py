@@ -1,155 +1,108 @@
-"""`finetune fill`: an ensemble whose members each have a picture encoder tuned on their own lots."""
+"""`finetune fill`: the learning that takes too long for plain `fill`, done once and kept."""
 
-import time
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-import torch
-import torch.nn.functional as F
-from torch import Tensor, nn
 
 from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.vocabulary import Denied
 from museumtag.errors import MuseumtagError
-from museumtag.files import fingerprint
-from museumtag.fill.data.dataset import Dataset, read_dataset
+from museumtag.fill.data.dataset import Dataset, read_dataset, second_view
+from museumtag.fill.data.later_export import dataset_with_model, with_model_roles
 from museumtag.fill.forecasting import own_blanks
+from museumtag.fill.kernel_fitting import can_fit, fit_kernels
 from museumtag.fill.limits import Limits
-from museumtag.fill.parsenet.encoder import (
-    Frozen,
-    Tuned,
-    freeze_pictures,
-    new_tail,
-    run_tail,
-    tuned_vectors,
-    weights_of,
-)
-from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, new_ensemble
+from museumtag.fill.parsenet.encoder import Tuned, tuned_vectors
+from museumtag.fill.parsenet.ensemble import MEMBERS, new_ensemble
 from museumtag.fill.parsenet.training import fit_ensemble
+from museumtag.fill.parsenet.tuning import BLOCKS, tune_encoders
 from museumtag.fill.predict import forecast_columns
-from museumtag.fill.stored import FillModel, keep_model, shareable_cells
-from museumtag.fill.study import Choices
-from museumtag.models.embedding import unit
+from museumtag.fill.shareable import shareable
+from museumtag.fill.stored import FillModel
+from museumtag.fill.study import Cells, Choices, trusted_cells
+from museumtag.models.dinov2 import Dinov2
 from museumtag.models.machine import Machine, choose_machine
-from museumtag.models.training import Batch, Schedule, train
 
-_BLOCKS = 2
-_WATCHED = 0.15  # the share of a member's lots that decides when its tuning stops
-_AT_ONCE = 64
-_RATE = 1e-4
-_SHARPNESS = 120
+_PATIENCE = 2  # times the training of plain `fill`
 
 
 def finetune_catalog(
     collection: Collection,
     choices: Choices | None = None,
     precision: float = 0.9,
-    epochs: int = 3,
+    epochs: int = 0,
     backbone: str | None = None,
     device: str | None = None,
     seed: int = 0,
     work: Path | None = None,
 ) -> FillModel:
-    """Train a model to keep. A member is tuned only on rows that it is never tried on, so calibration stays fair."""
-    choices, machine = choices or Choices(), choose_machine(device)
-    cells = shareable_cells(collection, choices)
-    dataset = read_dataset(collection, cells, choices, backbone, machine, quick=False)
-    if not dataset.learnable:
-        raise MuseumtagError("No chosen column has enough known cells to train on. `fill --vocabulary` needs none.")
-    ensemble = new_ensemble(dataset, seed)
-    tuned: list[Tuned] = [{} for _ in range(MEMBERS)]
-    if epochs:
-        wanted = np.any([target.known for target in dataset.learnable], axis=0) & dataset.records.pictured
-        _state_time(dataset, wanted, epochs)
-        frozen = freeze_pictures(collection, dataset.require_backbone(), wanted, _BLOCKS, seed)
-        tuned = [_tune(dataset, ensemble, number, frozen, epochs, machine, seed, work) for number in range(MEMBERS)]
-    if any(tuned):
-        ensemble = replace(ensemble, pictures=tuned_vectors(collection, dataset.require_backbone(), tuned, _BLOCKS))
-    helped = sum(map(bool, tuned))
-    tuning = f"Tuned for {helped} of {MEMBERS} networks." if helped else "Left as it was."
-    if epochs:
-        progress.note(f"Tuning the picture encoder helped {helped} of the {MEMBERS} networks, and is kept for those.")
-    fit_ensemble(dataset, ensemble, machine, seed, work, patience=2)
-    named = choices.named(collection.catalog)
+    """Train a model to keep. `epochs` are the most passes that tune the picture encoder."""
+    choices, machine = (choices or Choices()).exact(collection.catalog), choose_machine(device)
+    cells = trusted_cells(collection)
+    model, trained_on = _train(*shareable(collection, cells, choices), epochs, backbone, machine, seed, work)
+
+    # From here on the catalogue is seen whole, as `fill --model` will see it.
+    collection, written = with_model_roles(collection, model)
+    dataset, ensemble = dataset_with_model(collection, cells, choices, model, trained_on.require_backbone)
+    named = [*choices.named(collection.catalog), *written]
     limits = {each.name: Limits(collection, each.name, each.name in named, Denied()) for each in dataset.targets}
-    request = own_blanks(dataset, limits, choices.exact(collection.catalog), precision, False, seed)
-    summary = [outcome.forecast.summary for outcome in forecast_columns(dataset, ensemble, request, machine)]
-    return keep_model(collection, cells, choices, dataset, ensemble, tuned, _BLOCKS, tuning, summary)
+    request = own_blanks(dataset, limits, choices, precision, False, seed)
+    kernels, fitted = {}, [each for each in dataset.targets if each.name in model.targets and can_fit(each)]
+    with progress.stage("Learning what makes objects alike", len(fitted)) as advance:
+        for target in fitted:
+            kernels[target.name] = fit_kernels(dataset, target, request.blanks[target.name], model.cells, seed)
+            advance(1)
+    targets = [replace(each, kernels=kernels.get(each.name, each.kernels)) for each in dataset.targets]
+    outcomes = forecast_columns(replace(dataset, targets=targets), ensemble, request, machine)
+    summary = [
+        replace(each, note=each.note.partition(":")[0])  # the rest of a reason may quote a record
+        for each in (outcome.forecast.summary for outcome in outcomes)
+        if each.column in model.targets
+    ]
+    return replace(model, kernels=kernels, summary=summary)
 
 
-class _Heads(nn.Module):
-    """A classifier for each target. It starts from the mean picture of each value, so tuning starts from sense."""
-
-    origin: Tensor
-
-    def __init__(self, dataset: Dataset, records: np.ndarray) -> None:
-        super().__init__()
-        self.targets = dataset.learnable
-        self.register_buffer("origin", torch.from_numpy(dataset.records.mean_picture))
-        means = (target.own_labels[records].T @ dataset.records.centred[records] for target in self.targets)
-        self.values = nn.ParameterList(torch.from_numpy(unit(each) / 10) for each in means)
-
-    def forward(self, embeddings: Tensor, records: np.ndarray) -> Tensor:
-        """The summed loss."""
-        centred = F.normalize(F.normalize(embeddings.float(), dim=-1) - self.origin, dim=-1)
-        total = centred.sum() * 0
-        for target, values in zip(self.targets, self.values):
-            truth = torch.from_numpy(target.own_labels[records].toarray()).to(centred.device)
-            logits = _SHARPNESS * centred @ values.T
-            total = total - (truth / truth.sum(1, keepdim=True).clamp_min(1) * logits.float().log_softmax(1)).sum()
-        return total
-
-
-def _tune(
-    dataset: Dataset,
-    ensemble: Ensemble,
-    member: int,
-    frozen: Frozen,
+def _train(
+    collection: Collection,
+    cells: Cells,
+    choices: Choices,
     epochs: int,
+    backbone: str | None,
     machine: Machine,
     seed: int,
     work: Path | None,
-) -> Tuned:
-    lots, seen = dataset.lots.of, ensemble.trained_on(member)
-    is_watched = (np.random.default_rng(seed + member).random(lots.max() + 1) < _WATCHED)[lots]
-    rows, watched = frozen.rows(seen & ~is_watched), frozen.rows(seen & is_watched)
-    if not len(rows) or not len(watched):
-        return {}
-    tail, heads = new_tail(dataset.require_backbone(), frozen.blocks), _Heads(dataset, frozen.records[rows])
-
-    def loss_of(some: np.ndarray) -> Tensor:
-        return heads(run_tail(tail, frozen, some), frozen.records[some])
-
-    def validate() -> float:
-        mine = watched[machine.share(len(watched))]
-        with machine.autocast():
-            losses = [loss_of(mine[start : start + _AT_ONCE]).item() for start in range(0, len(mine), _AT_ONCE)]
-        return -sum(machine.collect(losses)) / len(watched)
-
-    def forward(batch: Batch) -> Tensor:
-        return loss_of(rows[batch.examples.numpy()]) / len(batch.examples)
-
-    schedule = Schedule(epochs, _AT_ONCE, _RATE, 0.1, warmup_steps=10, patience=1, seed=seed + member)
-    label = f"Tuning the picture encoder ({member + 1} of {MEMBERS})"
-    checkpoint = work and work / fingerprint(dataset.key, schedule, member)
-    standing = train(
-        nn.ModuleList([tail, heads]), forward, len(rows), schedule, machine, label, None, validate, checkpoint
+) -> tuple[FillModel, Dataset]:
+    """The networks, on nothing but the `cells` that the model will hold."""
+    dataset = read_dataset(collection, cells, choices, backbone, machine, quick=False)
+    if not dataset.learnable:
+        raise MuseumtagError("No chosen column has enough known cells to train on. `fill --vocabulary` needs none.")
+    # A second view pays only where there are cells enough to learn how far to trust it.
+    dinov2 = Dinov2(machine) if dataset.backbone and any(map(can_fit, dataset.targets)) else None
+    if dinov2:
+        dataset = replace(dataset, records=replace(dataset.records, second_view=second_view(collection, dinov2)))
+    ensemble = new_ensemble(dataset, seed)
+    tuned: list[Tuned] = [{} for _ in range(MEMBERS)]
+    if epochs and dataset.backbone:
+        tuned = tune_encoders(collection, dataset, ensemble, epochs, seed, work)
+    if helped := sum(map(bool, tuned)):
+        ensemble = replace(ensemble, pictures=tuned_vectors(collection, dataset.require_backbone(), tuned, BLOCKS))
+    fit_ensemble(dataset, ensemble, machine, seed, work, _PATIENCE)
+    targets, records = [target.name for target in dataset.targets], dataset.records
+    model = FillModel(
+        backbone=dataset.describe(machine),
+        ids=collection.ids,
+        roles=records.roles,
+        cells=cells,
+        pictures=records.pictures,
+        vocabularies={name: choices.terms(collection.catalog, name) for name in targets},
+        separators={name: mark for name, mark in choices.separators.items() if name in targets},
+        named=bool(choices.columns),
+        lots=dataset.lots,
+        ensemble=ensemble,
+        tuned=tuned,
+        tuned_blocks=BLOCKS,
+        tuning=f"Tuned for {helped} of {MEMBERS} networks." if helped else "Left as it was.",
+        second_view=records.second_view,
+        dinov2=dinov2.revision if dinov2 else "",
     )
-    return weights_of(tail) if standing.improved else {}
-
-
-def _state_time(dataset: Dataset, wanted: np.ndarray, epochs: int) -> None:
-    """Time a few pictures through the frozen tower; the rest of the job is multiples of that."""
-    backbone = dataset.require_backbone()
-    backbone.tower.require_blocks()
-    pixels = torch.zeros(8, backbone.side, backbone.side, 3, dtype=torch.uint8)
-    for _ in range(2):  # the first pass prepares the kernels
-        started = time.perf_counter()
-        backbone.tower(pixels).cpu()
-    each = (time.perf_counter() - started) / len(pixels) / backbone.machine.processes
-    # A training step costs about five frozen passes through the same blocks, and a member studies half the records.
-    steps = 5 * _BLOCKS / len(backbone.tower.blocks) * epochs * MEMBERS / 2
-    minutes = each * (wanted.sum() * (1 + steps) + 2 * len(wanted)) / 60
-    progress.note(f"This should take under {minutes + 2:.0f} minutes. If it is interrupted, run it again to go on.")
+    return model, dataset

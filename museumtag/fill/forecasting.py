@@ -1,6 +1,7 @@
 """Making a collection's forecast, from its own known cells or with a saved model. This needs torch."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +10,12 @@ from museumtag import progress
 from museumtag.catalog.collection import Collection
 from museumtag.catalog.vocabulary import Denied
 from museumtag.fill.data.dataset import Dataset, read_dataset
-from museumtag.fill.data.later_export import dataset_with_model
+from museumtag.fill.data.later_export import dataset_with_model, with_model_roles
 from museumtag.fill.forecast import Forecast
 from museumtag.fill.limits import Limits, blank_records
 from museumtag.fill.parsenet.training import train_ensemble
 from museumtag.fill.predict import Request, forecast_columns
-from museumtag.fill.stored import load_fill_model
+from museumtag.fill.stored import load_backbone, load_fill_model
 from museumtag.fill.study import Cells, Choices
 from museumtag.models.machine import choose_machine
 from museumtag.models.saved import load_model
@@ -42,8 +43,11 @@ def make_forecast(
     if model:
         saved = load_model(model, "fill")
         stored = load_fill_model(saved, machine)
-        dataset, ensemble = dataset_with_model(collection, cells, choices, stored, saved.backbone(machine, backbone))
-        named += [target.name for target in dataset.targets if stored.named]
+        collection, also_named = with_model_roles(collection, stored)
+        dataset, ensemble = dataset_with_model(
+            collection, cells, choices, stored, partial(load_backbone, saved, machine, backbone)
+        )
+        named += also_named
         saved_as = {"saved": saved.revision}
     else:
         dataset = read_dataset(collection, cells, choices, backbone, machine)

@@ -1,41 +1,41 @@
 """A saved fill model: its networks, and the catalogued records that it compares new ones with."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from museumtag import progress
-from museumtag.catalog.collection import Collection
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term
 from museumtag.errors import MuseumtagError
-from museumtag.fill.data.dataset import Dataset
+from museumtag.fill.data.dataset import usual_backbone
+from museumtag.fill.data.kernel import Kernel, Kernels
 from museumtag.fill.data.lots import Lots
-from museumtag.fill.data.records import BUCKETS, Records
+from museumtag.fill.data.records import BUCKETS
 from museumtag.fill.data.sparse_rows import Rows
 from museumtag.fill.parsenet.encoder import Tuned
 from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble
 from museumtag.fill.parsenet.model import CellModel, Layout
 from museumtag.fill.parsenet.network import Shape
-from museumtag.fill.study import CATALOGUED, Cells, Choices, trusted_cells
+from museumtag.fill.study import Cells
 from museumtag.fill.suggestions import ColumnSummary
+from museumtag.models.backbone import Backbone
+from museumtag.models.dinov2 import Dinov2
 from museumtag.models.machine import Machine
 from museumtag.models.saved import SavedModel, save_model
-
-# A column whose role is not known might hold anything, so it stays out along with the private ones.
-_SHAREABLE = (*CATALOGUED, Role.TEXT, Role.MEASUREMENT)
 
 
 @dataclass(frozen=True)
 class FillModel:
     backbone: dict[str, str]
-    records: Records
-    answers: dict[str, Sequence[str]]  # the cells of the target columns; other columns are kept only as hashes
-    vocabularies: Mapping[str, Sequence[Term]]
+    ids: Sequence[str]
+    roles: dict[str, Role]  # of the columns that the networks read
+    cells: Cells
+    pictures: np.ndarray
+    vocabularies: Mapping[str, Sequence[Term]]  # for each target; empty where it has none
     separators: Mapping[str, str]
     named: bool  # whether the owner named the targets, and so wants them all written
     lots: Lots
@@ -43,79 +43,63 @@ class FillModel:
     tuned: list[Tuned]
     tuned_blocks: int
     tuning: str
-    summary: list[ColumnSummary]
+    second_view: np.ndarray | None = None
+    dinov2: str = ""  # the revision that gave it
+    kernels: Mapping[str, Kernels] = field(default_factory=dict)
+    summary: Sequence[ColumnSummary] = ()
+    hashed: Mapping[str, Rows] = field(default_factory=dict)  # format 1 has tokens, and cells only for the targets
+
+    @property
+    def targets(self) -> list[str]:
+        return list(self.vocabularies)
+
+    @property
+    def has_pictures(self) -> bool:
+        return bool(self.backbone["name"])
 
 
-def shareable_cells(collection: Collection, choices: Choices) -> Cells:
-    """The trusted cells of the columns that may go into a model that is passed to others."""
-    roles = {name: judged.role for name, judged in collection.roles.items()}
-    named = [collection.catalog.column(name).name for name in (*choices.columns, *choices.vocabularies)]
-    if private := [name for name in named if roles[name] is Role.PRIVATE]:
+def load_backbone(saved: SavedModel, machine: Machine, given: str | None) -> Backbone:
+    """A model that was trained without pictures leaves the choice open."""
+    if saved.settings["backbone"]["name"]:
+        return saved.backbone(machine, given)
+    return Backbone(given or usual_backbone(machine), machine)
+
+
+def load_dinov2(model: FillModel, machine: Machine) -> Dinov2:
+    dinov2 = Dinov2(machine)
+    if dinov2.revision != model.dinov2:
         raise MuseumtagError(
-            f"{private[0]!r} is private, so it cannot go into a saved model. Plain `fill` can fill it."
+            f"The model was trained with other DINOv2 weights than those in {dinov2.weights.folder}. "
+            "Use the same ones, or train it again."
         )
-    kept = {*named, collection.id_column} | {name for name in roles if roles[name] in _SHAREABLE}
-    if left_out := [name for name in roles if name not in kept and roles[name] in (Role.PRIVATE, Role.OTHER)]:
-        progress.note(f"Kept out of the model, as they are or may be private: {', '.join(left_out)}.")
-    return {name: cells for name, cells in trusted_cells(collection).items() if name in kept}
-
-
-def keep_model(
-    collection: Collection,
-    cells: Cells,
-    choices: Choices,
-    dataset: Dataset,
-    ensemble: Ensemble,
-    tuned: list[Tuned],
-    blocks: int,
-    tuning: str,
-    summary: list[ColumnSummary],
-) -> FillModel:
-    exact = choices.exact(collection.catalog)
-    answers = {target.name: cells[target.name] for target in dataset.targets}
-    vocabularies = {name: exact.terms(collection.catalog, name) for name in answers}
-    backbone, named = dataset.require_backbone().describe(), bool(choices.columns)
-    return FillModel(
-        backbone,
-        dataset.records,
-        answers,
-        vocabularies,
-        exact.separators,
-        named,
-        dataset.lots,
-        ensemble,
-        tuned,
-        blocks,
-        tuning,
-        summary,
-    )
+    return dinov2
 
 
 def save_fill_model(folder: Path, model: FillModel) -> None:
-    ensemble, records, layout = model.ensemble, model.records, model.ensemble.layout
-    arrays = {"pictures": records.pictures, "lots": model.lots.of, "tokens": layout.tokens}
+    ensemble, layout = model.ensemble, model.ensemble.layout
+    arrays = {"pictures": model.pictures, "lots": model.lots.of, "tokens": layout.tokens}
     arrays |= {"mean_picture": layout.mean_picture, "lot_fold": ensemble.lot_fold, "row_fold": ensemble.row_fold}
-    if ensemble.pictures is not None:
-        arrays["tuned_pictures"] = ensemble.pictures.astype(np.float16)
+    optional = {"tuned_pictures": ensemble.pictures, "second_view": model.second_view}
+    arrays |= {name: array.astype(np.float16) for name, array in optional.items() if array is not None}
     arrays |= {f"meanings.{place}": ensemble.meanings[name] for place, name in enumerate(layout.values)}
-    for place, tokens in enumerate(records.tokens.values()):
-        arrays |= {f"cells.{place}.buckets": tokens.indices, f"cells.{place}.starts": tokens.indptr}
     tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
     for number, (member, tuned) in enumerate(zip(ensemble.members, model.tuned)):
         tensors |= {f"member.{number}.{name}": weight for name, weight in member.state_dict().items()}
         tensors |= {f"encoder.{number}.{name}": weight for name, weight in tuned.items()}
     settings = {
         "backbone": model.backbone,
+        "dinov2": model.dinov2,
         "shape": asdict(ensemble.members[0].net.shape),
-        "roles": records.roles,
+        "roles": model.roles,
         "slots": layout.slots,
         "values": layout.values,
-        "ids": list(records.ids),
-        "answers": model.answers,
+        "ids": list(model.ids),
+        "answers": model.cells,
         "vocabularies": {name: list(map(asdict, terms)) for name, terms in model.vocabularies.items()},
         "separators": model.separators,
         "named": model.named,
         "lots": model.lots.basis,
+        "kernels": {name: asdict(kernels) for name, kernels in model.kernels.items()},
         "tuned_blocks": model.tuned_blocks,
         "tuning": model.tuning,
         "summary": list(map(asdict, model.summary)),
@@ -129,42 +113,47 @@ def load_fill_model(saved: SavedModel, machine: Machine) -> FillModel:
     def array(name: str) -> np.ndarray:
         return saved.tensors[name].numpy()
 
+    def optional(name: str) -> np.ndarray | None:
+        return array(name).astype(np.float32) if name in saved.tensors else None
+
     def group(prefix: str) -> dict[str, Tensor]:
         return {name.removeprefix(prefix): each for name, each in saved.tensors.items() if name.startswith(prefix)}
 
-    def cells(place: int) -> Rows:
+    def hashed(place: int) -> Rows:
         buckets, starts = array(f"cells.{place}.buckets"), array(f"cells.{place}.starts")
         return Rows((np.ones(len(buckets), np.float32), buckets, starts), (len(starts) - 1, BUCKETS))
 
     roles = {name: Role(role) for name, role in settings["roles"].items()}
-    records = Records(
-        settings["ids"], roles, {name: cells(place) for place, name in enumerate(roles)}, array("pictures"), 0
-    )
     layout = Layout(list(roles), settings["slots"], settings["values"], array("tokens"), array("mean_picture"))
     members = [CellModel(layout, Shape(**settings["shape"])).to(machine.device).eval() for _ in range(MEMBERS)]
     for number, member in enumerate(members):
         member.load_state_dict(group(f"member.{number}."))
     meanings = {name: array(f"meanings.{place}") for place, name in enumerate(layout.values)}
-    ensemble = Ensemble(layout, meanings, members, array("lot_fold"), array("row_fold"))
-    if "tuned_pictures" in saved.tensors:
-        ensemble = replace(ensemble, pictures=array("tuned_pictures").astype(np.float32))
-    vocabularies = {
-        name: [Term(**term | {"synonyms": tuple(term["synonyms"])}) for term in terms]
-        for name, terms in settings["vocabularies"].items()
-    }
     return FillModel(
-        settings["backbone"],
-        records,
-        settings["answers"],
-        vocabularies,
-        settings["separators"],
-        settings["named"],
-        Lots(array("lots"), settings["lots"]),
-        ensemble,
-        [group(f"encoder.{number}.") for number in range(MEMBERS)],
-        settings["tuned_blocks"],
-        settings["tuning"],
-        [ColumnSummary(**column) for column in settings["summary"]],
+        backbone=settings["backbone"],
+        ids=settings["ids"],
+        roles=roles,
+        cells=settings["answers"],
+        pictures=array("pictures"),
+        vocabularies={
+            name: [Term(**term | {"synonyms": tuple(term["synonyms"])}) for term in terms]
+            for name, terms in settings["vocabularies"].items()
+        },
+        separators=settings["separators"],
+        named=settings["named"],
+        lots=Lots(array("lots"), settings["lots"]),
+        ensemble=Ensemble(layout, meanings, members, array("lot_fold"), array("row_fold"), optional("tuned_pictures")),
+        tuned=[group(f"encoder.{number}.") for number in range(MEMBERS)],
+        tuned_blocks=settings["tuned_blocks"],
+        tuning=settings["tuning"],
+        second_view=optional("second_view"),
+        dinov2=settings.get("dinov2", ""),
+        kernels={
+            name: Kernels(**{kind: Kernel(**kernel) for kind, kernel in kernels.items()})
+            for name, kernels in settings.get("kernels", {}).items()
+        },
+        summary=[ColumnSummary(**column) for column in settings["summary"]],
+        hashed={name: hashed(place) for place, name in enumerate(roles) if group(f"cells.{place}.")},
     )
 
 
@@ -172,7 +161,12 @@ def _card(model: FillModel) -> str:
     def code(text: str) -> str:
         return "`" + " ".join(text.replace("`", "'").replace("|", "/").split()) + "`"
 
-    context = ", ".join(code(name) for name in model.records.roles if name not in model.answers)
+    seen_by = code(Path(model.backbone["name"]).name) + (" and DINOv2" if model.dinov2 else "")
+    pictures = [
+        f"- It holds no pictures, but numbers made from each by {seen_by}, from which a rough likeness can be drawn.",
+        f"- Picture encoder: {model.tuning}",
+    ]
+    with_terms = ", ".join(code(name) for name, terms in model.vocabularies.items() if terms)
     quality = [
         f"| {code(each.column)} | {each.blanks:,} | {each.filled:,} | "
         + ("not measured |" if each.precision is None else f"{each.precision:.1%} of {each.checked:,} |")
@@ -181,13 +175,13 @@ def _card(model: FillModel) -> str:
     lines = [
         "# A museumtag fill model",
         "",
-        "Use it with `museumtag fill CATALOG --images DIR --model THIS_FOLDER`.",
+        f"Use it with `museumtag fill CATALOG {'--images DIR ' * model.has_pictures}--model THIS_FOLDER`.",
         "",
-        f"- Trained on {len(model.records):,} records, with the backbone {code(Path(model.backbone['name']).name)}.",
-        f"- Picture encoder: {model.tuning}",
-        f"- It holds the records' identifiers, picture embeddings and cells of {', '.join(map(code, model.answers))}.",
-        f"- It holds hashed words, which a determined reader could guess, of {context or 'no column'}.",
-        "- It holds no pictures, and nothing from any other column.",
+        f"- It was trained on {len(model.ids):,} records, and fills {', '.join(map(code, model.targets))}.",
+        f"- **Anyone who has it can read** each record's cells of {', '.join(map(code, model.cells))}.",
+        "- It holds no word from any other column, whether plain or hashed.",
+        *([f"- It holds the term lists of {with_terms}."] if with_terms else []),
+        *(pictures if model.has_pictures else ["- It was trained without pictures."]),
         "",
         "On the catalogue that it was trained on:",
         "",

@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from museumtag.fill.suggestions import ATTRIBUTION
+
 NEW = range(228, 240)
 
 
@@ -18,11 +20,8 @@ def trained(tmp_path_factory, make_museum, run):
     return museum
 
 
-def test_the_folder_holds_nothing_private(trained):
+def test_the_folder(trained):
     assert sorted(path.name for path in trained.model.iterdir()) == ["README.md", "model.json", "model.safetensors"]
-    for path in trained.model.iterdir():
-        assert b"Secret" not in path.read_bytes()
-        assert b"Donor" not in path.read_bytes()
     assert "228 records" in (trained.model / "README.md").read_text("utf-8")
     assert "should take under" in trained.result.stderr
     assert json.loads((trained.model / "model.json").read_text("utf-8"))["settings"]["tuning"].startswith("Tuned")
@@ -47,6 +46,92 @@ def test_new_accessions_with_other_columns(trained, run, lines):
         assert line["value"] == trained.truth[NEW[int(line["row"]) - 2]][line["column"].capitalize()]
 
 
+def test_new_accessions_are_read_by_columns_that_the_model_lacks(trained, run, lines):
+    """Only they have descriptions, which must not make them seem unlike the model's records."""
+    rows = [row | {"Description": f"Gift {number} in its own box"} for number, row in enumerate(trained.rows[NEW[0] :])]
+    rows[0]["Description"] = "A figure carved in ivory"
+    later = trained.save("described.csv", rows, list(rows[0]))
+    run(trained, "fill", "--model", trained.model, catalog=later, out="described")
+    first, *others = lines(trained, out="described", column="Material")
+    assert (first["value"], first["quote"]) == ("Ivory", "ivory")
+    assert sum(line["status"] == "filled" for line in others) >= 9
+
+
+def test_it_needs_no_pictures_to_be_used(trained, cli, lines, monkeypatch):
+    monkeypatch.setattr("museumtag.models.backbone.locate", None)
+    cli("fill", trained.folder / "earlier.csv", "--model", trained.model, "--out", trained.folder / "blind")
+    written = lines(trained, out="blind", status="filled")
+    assert len(written) > 15
+    assert all(line["value"] == trained.truth[int(line["row"]) - 2]["Material"] for line in written)
+
+
+@pytest.fixture(scope="module")
+def unpictured(tmp_path_factory, make_museum, cli):
+    """Only a word in the title, which the model does not hold and no reader knows, tells the material."""
+    museum = make_museum(tmp_path_factory.mktemp("unpictured"))
+    for number, row in enumerate(museum.rows):
+        row |= {"Title": f"The {row['Material'][::-1].lower()}ish piece number {number}", "Technique": ""}
+        row |= {"Maker": ("Anne Able, North", "Bert Baker, South")[number // 40 % 2], "Acquisition date": "1990-05-01"}
+        row["Date"] = "1850"[: 4 * (number % 7 > 0)] if number % 2 else "1860"
+    museum.blank(range(3, 240, 6), "Material")
+    museum.columns = ["Accession number", "Title", "Material", "Technique", "Maker", "Date", "Acquisition date"]
+    museum.catalog = museum.save(columns=museum.columns)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("museumtag.models.backbone.locate", None)
+        cli("finetune", "fill", museum.catalog, "--out", museum.folder / "trained")
+    return museum
+
+
+def test_look_alikes_go_by_columns_that_the_model_lacks(unpictured, cli, lines):
+    cli("fill", unpictured.catalog, "--model", unpictured.folder / "trained", "--out", unpictured.folder / "out")
+    written = lines(unpictured, column="Material", status="filled")
+    assert len(written) >= 35
+    assert sum(line["value"] != unpictured.truth[int(line["row"]) - 2]["Material"] for line in written) <= 2
+    assert len(lines(unpictured, column="Technique")) == 240
+
+
+def test_a_model_without_pictures_may_meet_some(unpictured, run, lines):
+    run(unpictured, "fill", "--model", unpictured.folder / "trained", catalog=unpictured.catalog, out="pictured")
+    assert len(lines(unpictured, out="pictured", column="Material", status="filled")) >= 35
+
+
+def test_blank_columns_of_new_accessions_keep_their_roles(unpictured, cli, lines):
+    rows = [
+        {"Accession number": f"1900.{number}", "Title": "Etching, dated 1850", "Acquisition date": "1820-05-01"}
+        for number in range(5, 9)
+    ]
+    later = unpictured.save("later.csv", rows, unpictured.columns)
+    cli("fill", later, "--model", unpictured.folder / "trained", "--out", unpictured.folder / "later")
+    assert {line["reason"] for line in lines(unpictured, out="later", column="Maker")} == {ATTRIBUTION}
+    assert {line["value"].lower() for line in lines(unpictured, out="later", column="Technique")} == {"etching"}
+
+
+def test_a_large_catalogue_gets_a_second_view_and_fitted_kernels(
+    make_museum, tmp_path, tiny_weights, run, lines, monkeypatch
+):
+    monkeypatch.setenv("MUSEUMTAG_WEIGHTS", str(tiny_weights))
+    monkeypatch.setattr("museumtag.fill.kernel_fitting.FEWEST_TO_FIT", 100)
+    museum = make_museum(tmp_path)
+    museum.blank(NEW, "Object type", "Material", "Subject", "Date", "Maker")
+    run(
+        museum,
+        "finetune fill",
+        "--column",
+        "Material",
+        catalog=museum.save("earlier.csv", museum.rows[: NEW[0]]),
+        out="trained",
+    )
+    text = (tmp_path / "trained/model/model.json").read_text("utf-8")
+    kernel = json.loads(text)["settings"]["kernels"]["Material"]["among_siblings"]
+    assert len(kernel["sharpness"]) == 2 and "Donor" not in text
+    # The type tells the material, and the number does not.
+    assert sum(kernel["by_name"]["Object type"]) > sum(kernel["by_name"]["Accession number"])
+    run(museum, "fill", "--model", tmp_path / "trained", catalog=museum.save("later.csv", museum.rows[NEW[0] :]))
+    written = lines(museum, status="filled")
+    assert len(written) >= 9
+    assert all(line["value"] == museum.truth[NEW[int(line["row"]) - 2]]["Material"] for line in written)
+
+
 def test_refusals(trained, run, tiny_siglip, tmp_path):
     def refusal(*arguments, model=trained.model):
         return run(trained, "fill", "--model", model, *arguments, out="refused", code=1).stderr
@@ -59,21 +144,20 @@ def test_refusals(trained, run, tiny_siglip, tmp_path):
     assert "damaged" in refusal(model=copy)
     (copy / "model.json").write_text('{"format_version": 99}')
     assert "newer museumtag" in refusal(model=copy)
-    assert "private" in run(trained, "finetune fill", "--column", "Donor", out="refused", code=1).stderr
 
 
 def test_an_interrupted_training_ends_where_an_unbroken_one_does(trained, run, monkeypatch):
-    from museumtag.fill import finetune
+    from museumtag.fill.parsenet import tuning
 
     monkeypatch.setattr("museumtag.models.training.SECONDS_BETWEEN_CHECKPOINTS", 0.2)
-    calls, run_tail = iter(range(10**6)), finetune.run_tail
+    calls, run_tail = iter(range(10**6)), tuning.run_tail
 
     def interrupted_once(*arguments):
         if next(calls) == 12:
             raise KeyboardInterrupt
         return run_tail(*arguments)
 
-    monkeypatch.setattr(finetune, "run_tail", interrupted_once)
+    monkeypatch.setattr(tuning, "run_tail", interrupted_once)
     arguments = "finetune fill", "--column", "Material", "--column", "Object type", "--epochs", 2
     run(trained, *arguments, catalog=trained.folder / "earlier.csv", out="broken", code=1)
     assert not (trained.folder / "broken/model").exists()

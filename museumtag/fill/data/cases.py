@@ -41,7 +41,7 @@ class Cases:
 
 
 def plan_cases(records: Records, target: Target, lots: np.ndarray, blanks: np.ndarray, seed: int) -> Cases:
-    known = np.flatnonzero(target.known)
+    known = np.flatnonzero(records.on_trial(target.known))
     known_in_lot, lot_size = np.bincount(lots, target.known), np.bincount(lots)
     lone = (known_in_lot < _BLANK_LOT * lot_size)[lots[blanks]]
     # New accessions have little but a number and a picture, however few they are among the blanks.

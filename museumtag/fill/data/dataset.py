@@ -18,6 +18,7 @@ from museumtag.fill.data.targets import Target, read_target
 from museumtag.fill.study import Cells, Choices, chosen_columns
 from museumtag.images.picture import Picture
 from museumtag.models.backbone import Backbone, Fit
+from museumtag.models.dinov2 import Dinov2
 from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
 from museumtag.models.machine import Machine
 from museumtag.models.quick import quickest_backbone
@@ -66,22 +67,30 @@ class Dataset:
 def read_dataset(
     collection: Collection, cells: Cells, choices: Choices, backbone: str | None, machine: Machine, quick: bool = True
 ) -> Dataset:
-    """Read the columns in `cells`. The backbone is by default the better one on a GPU, and the faster on a CPU.
-
-    A `quick` backbone takes short cuts that rule out tuning it.
-    """
-    choices, targets = choices.exact(collection.catalog), []
-    with progress.stage("Reading what the records say"):
-        for name in chosen_columns(collection, cells, choices):
-            wanted = choices.wanted(collection, cells, name)
-            target = read_target(name, cells[name], wanted.roles[name], wanted.vocabulary, wanted.separator)
-            targets.append(read_record_words(target, wanted, choices.thesaurus(), list(cells)))
+    """Read the columns in `cells`. A `quick` backbone takes short cuts that rule out tuning it."""
+    choices = choices.exact(collection.catalog)
+    targets = read_targets(collection, cells, choices, chosen_columns(collection, cells, choices))
     load = quickest_backbone if quick else Backbone
-    encoder = load(backbone or ("siglip2" if machine.is_gpu else "clip"), machine) if has_pictures(collection) else None
+    encoder = load(backbone or usual_backbone(machine), machine) if has_pictures(collection) else None
     records = read_records(collection, cells, record_vectors(collection, encoder))
     group = collection.catalog.column(choices.group_column).cells if choices.group_column else None
     lots = find_lots(records, [target.name for target in targets], group)
     return Dataset(records, targets, lots, embed_values(targets, encoder), encoder, collection.pictures)
+
+
+def usual_backbone(machine: Machine) -> str:
+    """The better one on a GPU, and the faster on a CPU."""
+    return "siglip2" if machine.is_gpu else "clip"
+
+
+def read_targets(collection: Collection, cells: Cells, choices: Choices, names: Sequence[str]) -> list[Target]:
+    targets = []
+    with progress.stage("Reading what the records say"):
+        for name in names:
+            wanted = choices.wanted(collection, cells, name)
+            target = read_target(name, cells[name], wanted.roles[name], wanted.vocabulary, wanted.separator)
+            targets.append(read_record_words(target, wanted, choices.thesaurus(), list(cells)))
+    return targets
 
 
 def has_pictures(collection: Collection) -> bool:
@@ -100,10 +109,20 @@ def record_vectors(collection: Collection, backbone: Backbone | None, encoder: E
     embedded = embed_pictures(backbone, pictures, FIT, encoder)
     if not embedded.readable.any():
         raise MuseumtagError("None of the pictures could be read. Check that they open, and are JPEG, PNG or TIFF.")
+    return _by_record(collection, embedded.vectors)
+
+
+def second_view(collection: Collection, dinov2: Dinov2) -> np.ndarray:
+    """The same from DINOv2, with its class token and its mean patch counting alike."""
+    vectors = dinov2.embed([picture for each in collection.pictures for picture in each]).vectors
+    return _by_record(collection, unit(vectors.reshape(len(vectors), 2, -1)).reshape(vectors.shape))
+
+
+def _by_record(collection: Collection, by_picture: np.ndarray) -> np.ndarray:
     counts = np.array([len(each) for each in collection.pictures])
-    vectors = np.zeros((len(counts), *embedded.vectors.shape[1:]), np.float32)
+    vectors = np.zeros((len(counts), *by_picture.shape[1:]), np.float32)
     vectors[counts > 0] = np.add.reduceat(
-        unit(embedded.vectors.astype(np.float32, copy=False)), (np.cumsum(counts) - counts)[counts > 0]
+        unit(by_picture.astype(np.float32, copy=False)), (np.cumsum(counts) - counts)[counts > 0]
     )
     return unit(vectors)
 

@@ -33,6 +33,8 @@ class Records:
     tokens: dict[str, Rows]  # by column; empty where a cell is blank or says nothing
     pictures: np.ndarray  # unit vectors; zeros without a picture
     placed: int
+    is_uneven: bool = False  # the catalogue's records show columns that the model's lack
+    second_view: np.ndarray | None = None  # the pictures again, as DINOv2 sees them
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -56,9 +58,21 @@ class Records:
         return unit(self.pictures - self.mean_picture) * self.pictured[:, None]
 
     @cached_property
+    def views(self) -> list[np.ndarray]:
+        """The centred pictures, and the second view likewise."""
+        if self.second_view is None:
+            return [self.centred]
+        mean = self.second_view.sum(0) / max(1, int(self.pictured.sum()))
+        return [self.centred, unit(self.second_view - mean) * self.pictured[:, None]]
+
+    @cached_property
     def weighted(self) -> list[Rows]:
         """TF-IDF rows of unit length, by column, over the tokens that at least two records share."""
         return [_tf_idf(tokens) for tokens in self.tokens.values()]
+
+    def on_trial(self, known: np.ndarray) -> np.ndarray:
+        """[record]: those of the `known` that show as much of themselves as the catalogue's blanks do."""
+        return known & (np.arange(len(self)) < self.placed) if self.is_uneven else known
 
     def columns_where(self, names: Iterable[str] = (), roles: Iterable[Role] = ()) -> np.ndarray:
         names, roles = set(names), set(roles)

@@ -9,12 +9,12 @@ from torch import Tensor
 
 from museumtag.fill.data.blocks import split_into_blocks
 from museumtag.fill.data.cases import Cases
+from museumtag.fill.data.kernel import Kernel
 from museumtag.fill.data.records import Records
 from museumtag.fill.data.sparse_rows import Rows, best_of_dense
 from museumtag.fill.data.targets import Target
 from museumtag.fill.study import CATALOGUED
 
-_RIDGE = 0.1
 _ROUNDING = 2e-7  # keeps the kernel of a very wide, repetitive catalogue solvable in float32
 _NEAREST = 12
 _PEERS = 30
@@ -43,7 +43,7 @@ class Lookalikes:
         doubt = np.ones(count, np.float32)
         nearest, cosine = np.full((count, _NEAREST), -1), np.zeros((count, _NEAREST), np.float32)
         done, scores = [np.zeros(0, int)], [Rows((0, width), dtype=np.float32)]
-        views = 2 * cases.view + cases.blind
+        views = cases.situation // (2 if target.kernels.lone == target.kernels.among_siblings else 1)
         for block in self.blocks:
             known, inside = block[target.known[block]], np.isin(cases.record, block)
             for view in np.unique(views[inside]) if len(known) else ():
@@ -70,7 +70,7 @@ class Lookalikes:
         found = np.full((len(self.records), count), -1)
         for block in self.blocks:
             members = np.concatenate([block[among[block]], block[~among[block]]])
-            kernel, _ = self._kernel(members, among[block].sum(), hidden, blind)
+            kernel, _ = self._kernel(members, among[block].sum(), hidden, blind, Kernel())
             kernel.diagonal().fill_(-1)
             closest = _closest(kernel, members, count)
             found[members, : closest.shape[1]] = closest
@@ -82,9 +82,10 @@ class Lookalikes:
         """Predict the cases `some`, which share a view, from `known`. Trials are left out in closed form."""
         record, is_trial = cases.record[some], cases.is_trial[some]
         members = np.concatenate([known, record[~is_trial]])
-        kernel, own = self._kernel(members, len(known), cases.views[cases.view[some[0]]], cases.blind[some[0]])
+        chosen = target.kernels.lone if cases.lone[some[0]] else target.kernels.among_siblings
+        kernel, own = self._kernel(members, len(known), cases.views[cases.view[some[0]]], cases.blind[some[0]], chosen)
         square = kernel[: len(known)]
-        own += _RIDGE + _ROUNDING * own[: len(known)].sum()
+        own += chosen.ridge + _ROUNDING * own[: len(known)].sum()
         square.diagonal().copy_(own[: len(known)])
         inverse = torch.cholesky_inverse(torch.linalg.cholesky(square))
         values = np.unique(target.labels[known].indices)
@@ -114,18 +115,21 @@ class Lookalikes:
         found = Rows((best.data, values[best.indices], best.indptr), (len(some), target.labels.shape[1]))
         return found, (variance / own[at]).cpu().numpy(), _closest(alike, known, _NEAREST)
 
-    def _kernel(self, members: np.ndarray, first: int, hidden: np.ndarray, blind: bool) -> tuple[Tensor, Tensor]:
-        """The likeness of `members` to the first few of them, and of each to itself: P + C/2 + PC/2."""
-        shown = [self.records.weighted[column][members] for column in np.flatnonzero(~hidden)]
-        tokens = sparse.hstack([Rows((len(members), 1), dtype=np.float32), *shown], "csr")
-        # Common tokens multiply fastest as a dense matrix, and rare ones as a sparse one.
-        common = np.bincount(tokens.indices, minlength=tokens.shape[1]) > len(members) / 50
-        dense, rare = torch.from_numpy(tokens[:, common].toarray()).to(self.device), tokens[:, ~common]
-        cells = torch.from_numpy((rare @ rare[:first].T).toarray()).to(self.device).addmm_(dense, dense[:first].T)
-        vectors = torch.from_numpy(self.records.centred[members][:, : 0 if blind else None]).to(self.device)
-        pictures = (vectors @ vectors[:first].T).sub_(1).mul_(2).exp_()
-        own_cells = torch.from_numpy(self.records.present[members][:, ~hidden].sum(1)).to(cells)
-        return cells.mul_(0.5).addcmul_(cells, pictures).add_(pictures), 1 + own_cells
+    def _kernel(
+        self, members: np.ndarray, first: int, hidden: np.ndarray, blind: bool, kernel: Kernel
+    ) -> tuple[Tensor, Tensor]:
+        """The likeness of `members` to the first few of them, and of each to itself."""
+        records = self.records
+        alone, with_pictures = kernel.cell_weights(records.roles) * ~hidden
+        views = [view[members] * each**0.5 for view, each in zip(records.views, kernel.sharpness)]
+        vectors = torch.from_numpy(np.hstack(views)[:, : 0 if blind else None]).to(self.device)
+        pictures = (vectors @ vectors[:first].T).sub_(sum(kernel.sharpness)).exp_()
+        cells = cell_likeness(records, members, first, alone, self.device)
+        is_same = np.array_equal(alone, with_pictures)
+        cells.addcmul_(
+            cells if is_same else cell_likeness(records, members, first, with_pictures, self.device), pictures
+        )
+        return cells.add_(pictures), 1 + torch.from_numpy(records.present[members] @ (alone + with_pictures)).to(cells)
 
     def _lot_means(self, scores: Rows, cases: Cases) -> Rows:
         """The objects of a lot tend to share a value, so each hears what the others look like."""
@@ -136,6 +140,18 @@ class Lookalikes:
         means.data[means.data < 0.01] = 0
         means.eliminate_zeros()
         return means[group]
+
+
+def cell_likeness(
+    records: Records, members: np.ndarray, first: int, weights: np.ndarray, device: torch.device
+) -> Tensor:
+    """Of `members` to the first few of them: the cosines of their cells, summed with a weight for each column."""
+    shown = [records.weighted[column][members] * weights[column] ** 0.5 for column in np.flatnonzero(weights)]
+    tokens = sparse.hstack([Rows((len(members), 1), dtype=np.float32), *shown], "csr")
+    # Common tokens multiply fastest as a dense matrix, and rare ones as a sparse one.
+    common = np.bincount(tokens.indices, minlength=tokens.shape[1]) > len(members) / 50
+    dense, rare = torch.from_numpy(tokens[:, common].toarray()).to(device), tokens[:, ~common]
+    return torch.from_numpy((rare @ rare[:first].T).toarray()).to(device).addmm_(dense, dense[:first].T)
 
 
 def _closest(likeness: Tensor, records: np.ndarray, count: int) -> np.ndarray:

@@ -11,6 +11,7 @@ from museumtag.catalog.dates import Period, calendar_periods, date_style, read_p
 from museumtag.catalog.headers import Facet
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term, Values, read_values, value_key
+from museumtag.fill.data.kernel import Kernels
 from museumtag.fill.data.sparse_rows import Rows, from_lists, look_up
 from museumtag.fill.data.statements import Statements
 from museumtag.fill.study import FEWEST_KNOWN
@@ -32,6 +33,7 @@ class Target:
     pictured: list[tuple[str, int]] = field(default_factory=list)  # things that a photograph may show, with their value
     reader: Reader | None = None
     listed: frozenset[int] = frozenset()  # the values that a vocabulary or the museum terms spell the same way
+    kernels: Kernels = field(default_factory=Kernels)
 
     @cached_property
     def labels(self) -> Rows:

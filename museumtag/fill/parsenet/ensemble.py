@@ -32,11 +32,17 @@ class Ensemble:
     lot_fold: np.ndarray
     row_fold: np.ndarray
     pictures: np.ndarray | None = None  # [record, member, width], where the members have tuned encoders
+    # False where the records' lots are not those that the folds kept apart. A lot cannot then be hidden from a member,
+    # so the members say nothing of blank lots.
+    keeps_lots: bool = True
 
     def pictures_for(self, member: int, records: Records, some: np.ndarray | slice) -> np.ndarray:
+        if len(self.layout.mean_picture) == 1:  # it was trained without pictures
+            return np.zeros_like(records.pictures[some, :1])
         # Half way between the tuned and the untuned embedding does better than either.
         untuned = records.pictures[some]
-        return untuned if self.pictures is None else unit(untuned + self.pictures[some, member])
+        first = untuned if self.pictures is None else unit(untuned + self.pictures[some, member])
+        return first if records.second_view is None else np.hstack([first, records.second_view[some]])
 
     def trained_on(self, member: int) -> np.ndarray:
         return np.asarray((self.lot_fold != member) & (self.row_fold != member) & (self.lot_fold >= 0))
@@ -52,7 +58,7 @@ class Ensemble:
         members = np.arange(MEMBERS)[:, None]
         # For a blank among known siblings, the member that never saw the lot knows least.
         votes = np.where(cases.is_trial & (held_out >= 0), members == held_out, cases.lone | (members != lot_fold))
-        votes = votes / votes.sum(0, dtype=np.float32)
+        votes = votes / votes.sum(0, dtype=np.float32) * (self.keeps_lots | ~cases.lone)
         hides = dict(zip(records.tokens, cases.hidden.T))
         hidden = np.stack([hides.get(name, np.ones(len(cases), bool)) for name in self.layout.columns], axis=1)
         slot, parts = list(self.layout.values).index(target.name), []
@@ -94,7 +100,9 @@ def new_ensemble(dataset: Dataset, seed: int) -> Ensemble:
     layout = plan_layout(records, targets)
     torch.manual_seed(seed)
     members = [CellModel(layout, Shape()) for _ in range(MEMBERS)]
-    return Ensemble(layout, {name: dataset.meanings[name] for name in layout.values}, members, lot_fold, row_fold)
+    beyond = len(layout.mean_picture) - records.pictures.shape[1]  # texts have no second view
+    meanings = {name: np.pad(dataset.meanings[name], [(0, 0), (0, beyond)]) for name in layout.values}
+    return Ensemble(layout, meanings, members, lot_fold, row_fold)
 
 
 def on_device(array: np.ndarray, member: CellModel) -> Tensor:

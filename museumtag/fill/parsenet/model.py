@@ -50,12 +50,15 @@ def plan_layout(records: Records, targets: list[Target]) -> Layout:
     codes, counts = np.unique(np.concatenate(used), return_counts=True)
     # A word that only one record has teaches nothing about any other.
     tokens = np.sort(codes[np.argsort(-counts, kind="stable")[: int(np.clip((counts > 1).sum(), 1, _MOST_TOKENS))]])
+    mean_picture = records.mean_picture
+    if records.second_view is not None:
+        mean_picture = np.hstack([mean_picture, records.second_view[records.pictured].mean(0)])
     return Layout(
         columns,
         [slots[name] for name in columns],
         {each.name: each.keys[: each.own_values] for each in targets},
         tokens,
-        records.mean_picture,
+        mean_picture,
     )
 
 

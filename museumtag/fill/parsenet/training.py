@@ -11,7 +11,7 @@ from torch import Tensor
 from museumtag.files import fingerprint
 from museumtag.fill.data.dataset import Dataset
 from museumtag.fill.parsenet.ensemble import MEMBERS, Ensemble, bags_of, new_ensemble, on_device
-from museumtag.fill.parsenet.model import CellModel, Layout
+from museumtag.fill.parsenet.model import CellModel
 from museumtag.fill.study import CATALOGUED
 from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
@@ -22,9 +22,9 @@ _EXAMPLES = 16_000  # shown to each member; more gains little on a small catalog
 class MaskedCellLoss:
     """The masked-cell loss on the catalogue's known cells."""
 
-    def __init__(self, dataset: Dataset, layout: Layout) -> None:
-        records, targets = dataset.records, dataset.learnable
-        self.records, self.targets, self.layout, self.meanings = records, targets, layout, dataset.meanings
+    def __init__(self, dataset: Dataset, ensemble: Ensemble) -> None:
+        records, targets, layout = dataset.records, dataset.learnable, ensemble.layout
+        self.records, self.targets, self.layout, self.meanings = records, targets, layout, ensemble.meanings
         self.bags = layout.bags(records)
         self.known = np.stack([target.known for target in targets], axis=1)
         self.columns = [layout.columns.index(target.name) for target in targets]
@@ -63,7 +63,7 @@ def fit_ensemble(
     dataset: Dataset, ensemble: Ensemble, machine: Machine, seed: int, work: Path | None, patience: int = 1
 ) -> None:
     """`patience` multiplies the time spent."""
-    objective = MaskedCellLoss(dataset, ensemble.layout)
+    objective = MaskedCellLoss(dataset, ensemble)
     for number, member in enumerate(ensemble.members):
         rows = np.flatnonzero(ensemble.trained_on(number) & objective.known.any(axis=1))
         pictures = ensemble.pictures_for(number, dataset.records, slice(None))
