@@ -32,14 +32,17 @@ def main(folder: Path, out: Path, options: list[str]) -> None:
     present, guessed = by_phrase(folder / "answers.csv"), by_phrase(out / "boxes.csv")
     named = {(line["image"], plain(line["phrase"])) for line in read_listing(folder / "answers.csv")}
     found = {key for key, boxes in guessed.items() if any(box.found for box in boxes)}
-    hits = 0
-    for key in present.keys() & guessed.keys():
-        best = max(guessed[key], key=lambda box: (box.found, box.score))
-        corners = torch.tensor([box.corners((1, 1)) for box in (best, *present[key])])
-        hits += bool(box_iou(corners[:1], corners[1:]).max() >= 0.5)
+    hits, sure = set(), set()
+    for key, boxes in guessed.items():
+        best = max(boxes, key=lambda box: (box.found, box.score))
+        corners = torch.tensor([box.corners((1, 1)) for box in (best, *present.get(key, ()))])
+        hits |= {key} if (box_iou(corners[:1], corners[1:]) >= 0.5).any() else set()
+        sure |= {key} if best.sure and key in named else set()
     absent = named - present.keys()
     shares = {
-        "hit": hits / len(present),
+        "hit": len(hits) / len(present),
+        "sure": len(sure & present.keys()) / len(present),
+        "sure and right": len(sure & hits) / max(len(sure), 1),
         "found": len(found & present.keys()) / len(present),
         "ghosts": len(found & absent) / max(len(absent), 1),
         "strays": len(found - named) / len({name for name, _ in named}),

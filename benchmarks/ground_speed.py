@@ -20,10 +20,10 @@ from museumtag.catalog.collection import Reading, open_collection
 from museumtag.ground.descriptions import describe_collection, text_columns
 from museumtag.ground.engines.base import Request
 from museumtag.ground.engines.groundingdino import GroundingDino
-from museumtag.ground.engines.presence import PresenceCheck
 from museumtag.ground.engines.pretrained import silence_transformers
 from museumtag.ground.engines.regions import Regions
 from museumtag.ground.job import box_phrases
+from museumtag.ground.pipeline import Case, presence_check
 from museumtag.images.decode import decode
 from museumtag.models.backbone import Backbone
 from museumtag.models.machine import choose_machine
@@ -36,7 +36,7 @@ def main(catalog: str, images: str, count: str = "5") -> None:
     described = described[: int(count) + 1]
     machine = choose_machine()
     regions = Regions(machine)
-    check = PresenceCheck(Backbone("siglip2", machine), [phrase.query for each in described for phrase in each.phrases])
+    check = presence_check(described, regions, Backbone("siglip2", machine))
     seconds = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         silence_transformers()
@@ -48,10 +48,11 @@ def main(catalog: str, images: str, count: str = "5") -> None:
             for name in ("regions", "groundingdino"):
                 started = time.perf_counter(), time.process_time()
                 if name == "regions":
-                    seen = check.are_people(queries), check.likeness(picture.image, queries)
-                    box_phrases(regions, each, Request(picture.image, each.visible, each.phrases, *seen), picture.size)
+                    likeness = check.likeness(check.look([picture.image])[0], queries)
+                    request = Request(picture.image, each.visible, each.phrases, likeness)
+                    box_phrases(regions, [Case(each, request, picture.size)])
                 else:
-                    groundingdino.find(picture.image, queries, each.visible)
+                    groundingdino.find([picture.image], [queries], [each.visible])
                 seconds["wall", name].append(time.perf_counter() - started[0])
                 seconds["CPU", name].append(time.process_time() - started[1])
     for clock in ("wall", "CPU"):

@@ -11,7 +11,7 @@ from torchvision.ops import box_iou
 
 from museumtag.ground.boxes import Phrase
 from museumtag.ground.engines.presence import GRID, Likeness
-from museumtag.ground.engines.proposals import Scene, cover, hot_patches
+from museumtag.ground.engines.proposals import Scene, cover, hot_patches, usual_boxes
 from museumtag.ground.phrases.lexicon import WORDS
 
 _COSINE_SCALE = 30  # brings differences of cosines near 1
@@ -40,6 +40,7 @@ class Learned:
     """What reviewed boxes have taught about the phrases that end in one noun."""
 
     probe: Tensor  # added to a cell's likeness, as weights on its `cell_inputs`
+    outline: Tensor  # how well a box fits the thing, as weights on its `outlines`
     shape: Tensor  # [2]: the mean of its boxes' `shapes`
 
 
@@ -58,6 +59,24 @@ def cell_inputs(scene: Scene, likeness: Likeness) -> Tensor:
     """[cells, inputs], less their mean over the picture: a probe should learn the thing and not its setting."""
     inputs = torch.cat([likeness.embeddings, scene.textures], 1).float()
     return inputs - inputs.mean(0)
+
+
+def outlines(scene: Scene, corners: Tensor) -> Tensor:
+    """[boxes, zones * width]: what DINOv2 sees in each box's middle, round it, and along its top and its bottom."""
+    textures = scene.textures.float()
+    _, ring, core = _zones(corners)
+    left, top, right, bottom = corners.unbind(1)
+    band = _CORE * (bottom - top)
+    edges = [cover(torch.stack([left, edge, right, edge + band], 1)) for edge in (top, bottom - band)]
+    return torch.cat([F.normalize(zone, p=1) @ (textures - textures.mean(0)) for zone in (core, ring, *edges)], 1)
+
+
+def _zones(corners: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each [boxes, cells]: the box, the ring round it, and its core."""
+    outwards = torch.tensor([-1, -1, 1, 1])
+    sides, inside = (corners[:, 2:] - corners[:, :2]).repeat(1, 2), cover(corners)
+    ring = cover(corners + outwards * (_RING * sides + _LEAST_RING)) - inside
+    return inside, ring, cover(corners - outwards * _CORE * sides)
 
 
 def shapes(corners: Tensor) -> Tensor:
@@ -88,9 +107,12 @@ def find_choices(
     for place, phrase in enumerate(phrases):
         kind = Kind.PERSON if likeness.are_people[place] else Kind.SUBJECT if place == subject else Kind.THING
         heat, grain = (_heat(each[:, place], is_aid) for each in (smooth, cells))
-        corners, features = picture.measure(place, heat, grain, phrase.count or 1)
-        gap = shapes(corners) - learned[phrase.noun].shape if phrase.noun in learned else 0 * corners[:, :2]
-        features |= {"unusual_size": gap[:, 0].abs(), "unusual_aspect": gap[:, 1].abs()}
+        taught = learned.get(phrase.noun)
+        usual = usual_boxes(heat, taught.shape) if taught else torch.zeros(0, 4)
+        corners, features = picture.measure(place, heat, grain, phrase.count or 1, usual)
+        gap = (shapes(corners) - taught.shape).abs() if taught else torch.zeros(len(corners), 2)
+        fit = outlines(scene, corners) @ taught.outline if taught else torch.zeros(len(corners))
+        features |= {"unusual_size": gap[:, 0], "unusual_aspect": gap[:, 1], "learned_fit": fit}
         yield Choices(kind, bool(parts[place]) and place != subject, corners, features, presence[place])
 
 
@@ -122,13 +144,15 @@ class _Picture:
         self.people = (cover(scene.objects) * scene.is_person[:, None]).amax(0)
         self.of_objects = self._whatever_the_phrase(scene.objects)
 
-    def measure(self, place: int, heat: Tensor, grain: Tensor, count: int) -> tuple[Tensor, dict[str, Tensor]]:
-        """`heat` is the phrase's smoothed map, and `grain` the same before smoothing."""
+    def measure(
+        self, place: int, heat: Tensor, grain: Tensor, count: int, usual: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """`heat` is the phrase's smoothed map, and `grain` the same before smoothing. `usual` are further boxes."""
         # What DINOv2 sees in the warmest cells, wherever it recurs. Its edges are the object's own.
         typical = heat**4 @ self.textures / (heat.pow(4).sum() + 1e-9) - self.textures.mean(0)
         mask = _heat(self.textures @ typical, self.is_aid)
         maps = (heat, _PATCHES_A_LEVEL), (mask, _PATCHES_A_LEVEL), ((heat + grain) / 2, _PATCHES_A_LEVEL // 2)
-        patches = torch.cat([hot_patches(*each) for each in maps])
+        patches = torch.cat([*(hot_patches(*each) for each in maps), usual])
         corners = torch.cat([self.scene.objects, patches])
         of_patches = self._whatever_the_phrase(patches)
         features = {name: torch.cat([each, of_patches[name]]) for name, each in self.of_objects.items()}
@@ -154,10 +178,7 @@ class _Picture:
         }
 
     def _whatever_the_phrase(self, corners: Tensor) -> dict[str, Tensor]:
-        scene, sides = self.scene, (corners[:, 2:] - corners[:, :2]).repeat(1, 2)
-        outwards = torch.tensor([-1, -1, 1, 1])
-        inside, core = cover(corners), cover(corners - outwards * _CORE * sides)
-        ring = cover(corners + outwards * (_RING * sides + _LEAST_RING)) - inside
+        scene, (inside, ring, core) = self.scene, _zones(corners)
         area, (size, aspect) = inside.sum(1) + 1e-3, shapes(corners).unbind(1)
         kindred = inside @ self.affinity.T  # how much of each cell's stuff lies in the box
         pooled = _COSINE_SCALE * F.normalize(inside @ self.embeddings)

@@ -27,6 +27,7 @@ SIDE = 640  # of the square whose area DETR is given
 _LONGEST_SHAPE = 3  # a longer picture is squeezed
 _AFFINITY_SHARPNESS = 15
 _HEAT_LEVELS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+_USUAL_SCALES, _USUAL_PLACES = (0.45, 0.65, 1, 1.5, 2.2), 3
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,20 @@ def hot_patches(heat: Tensor, patches_a_level: int) -> Tensor:
             rows, columns = extents[patch]
             corners.append([columns.start, rows.start, columns.stop, rows.stop])
     return torch.tensor(corners).view(-1, 4) / len(fine)
+
+
+def usual_boxes(heat: Tensor, shape: Tensor) -> Tensor:
+    """Boxes of a thing's usual shape, at a few sizes, wherever they hold most heat. `shape` is in logarithms."""
+    corners = []
+    for scale in _USUAL_SCALES:
+        width, height = (scale * (torch.stack([shape[0] - shape[1], shape.sum()]) / 2).exp()).clamp(max=1).tolist()
+        across, down = (max(1, round(GRID * side)) for side in (width, height))
+        held = F.avg_pool2d(heat.view(1, GRID, GRID) ** 2, (down, across), 1)
+        peaks = (held * (held == F.max_pool2d(held, 3, 1, 1))).flatten()
+        for place in peaks.topk(min(_USUAL_PLACES, int(peaks.count_nonzero()))).indices.tolist():
+            top, left = divmod(place, held.shape[2])
+            corners.append([left, top, left + across, top + down])
+    return torch.tensor(corners).view(-1, 4) / GRID
 
 
 def cover(corners: Tensor) -> Tensor:

@@ -23,6 +23,7 @@ _AGREEMENT_SHARPNESS = 10
 _AVERAGED = 0.4  # the overlap from which a box is averaged with the chosen one
 _SHARING = 0.8  # how much of its chance a box loses if another phrase is sure to take it
 _USUAL_COUNT = 2  # of a plural without a number
+_COUNT_ALLOWANCE = 0.5  # a power of the count: one box often spans several things, so it is not allowed for in full
 _LEAST_CHANCE = 0.05  # of the best box's, for a further box that the text does not ask for
 _WITHIN, _STICKS_OUT = 0.85, 0.06  # this share of a part lies in its object's box, widened by this much of the picture
 _LARGEST_PART = 0.4  # its overlap with that box
@@ -99,14 +100,15 @@ def _votes(phrase: Phrase, choices: Choices, merit: Tensor) -> Iterator[Vote]:
         box = say @ corners / say.sum()
         overlaps = box_iou(corners, box[None])[:, 0]
         # Each of two women has half the vote.
-        score = min(best, 1 - (1 - min(float(_agreement(overlaps) @ chances), 1)) ** (phrase.count or _USUAL_COUNT))
+        against, count = 1 - min(float(_agreement(overlaps) @ chances), 1), phrase.count or _USUAL_COUNT
+        score = min(best, 1 - against**count)
         if number and not phrase.count and score < _LEAST_CHANCE * best:
             return
         touching = chances * (overlaps > 0)
         is_person = float(choices.kind is Kind.PERSON)
         like_it = box_iou(choices.corners, box[None])[:, 0] ** _LIKENESS_POWER
         like_it /= like_it.sum()
-        votes = float(torch.tensor(score).logit(0.01))
+        votes = float(torch.tensor(1 - against ** (count**_COUNT_ALLOWANCE)).logit(0.01))
         evidence = {
             "always": 1.0,
             "votes": votes,

@@ -1,6 +1,7 @@
 """The `regions` engine: boxes from DETR and from the backbone's heat maps, ranked by how well they fit those maps."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
 from museumtag.errors import MuseumtagError
@@ -39,7 +40,7 @@ class Regions:
             )
         self.classes, self.weights = tuple(settings["classes"]), Weights(tensors["merit"], tensors["confidence"])
         for place, noun in enumerate(settings["nouns"]):
-            self.learned[noun] = Learned(tensors[f"probe.{place}"], tensors[f"shape.{place}"])
+            self.learned[noun] = Learned(*(tensors[f"{each.name}.{place}"] for each in fields(Learned)))
         self.facts |= {"weights": str(saved.folder.resolve()), "weights_revision": saved.revision}
 
     def propose(self, requests: Sequence[Request]) -> list[Answer]:
@@ -53,7 +54,7 @@ class Regions:
     def save(self, folder: Path, backbone: Backbone, card: str) -> None:
         tensors = {"merit": self.weights.merit, "confidence": self.weights.confidence}
         for place, each in enumerate(self.learned.values()):
-            tensors |= {f"probe.{place}": each.probe, f"shape.{place}": each.shape}
+            tensors |= {f"{name}.{place}": tensor for name, tensor in vars(each).items()}
         settings = {
             "engine": self.name,
             "backbone": {"name": backbone.name, "revision": backbone.revision},
