@@ -15,7 +15,11 @@ _NUMBERED = re.compile(r"\.? ?(?:(no\. ?)\d+|\d{1,3}|[IVX]+) ?([.,;)]|$)", re.IG
 _FIRM = re.compile(r",? ((&|and) (Co|Sons?)|Ltd|Bros)\b")
 _LONGEST_INITIALS = 4
 _INTRODUCES = re.compile(r"\b(an?|another) $", re.IGNORECASE)
-_BY_HAND = re.compile(r"hand (\w+ed|written|made|drawn|thrown|sewn|woven)\b", re.IGNORECASE)
+# A noun that only says how: "hand painted", "ankle deep".
+_MANNER = re.compile(
+    r"hand (\w+ed|written|made|drawn|thrown|sewn|woven)\b|(ankle|knee|waist) (deep|high)\b", re.IGNORECASE
+)
+_BINOMIAL = re.compile(r"[A-Z][a-z]+ [a-z]+(us|um|ii|is|ae|ata|ica|ana)")  # a species in Latin, beside its English name
 _STYLES_OF_ADDRESS = WORDS["honorifics"] | {"saint", "sir", "lady", "lord"}
 
 
@@ -128,7 +132,7 @@ def _phrases(clause: list[Word], text: str, terms: Terms) -> Iterator[Phrase]:
         in_credit = is_name and (runs_on or _is_credit(before, words) or bool(_FIRM.match(text, words[-1].end)))
         lead = before[-2:] if opener.kind is Kind.ARTICLE else before[-1:]
         is_gone = any(word.lower in WORDS["gone"] for word in clause[stop : stop + 1])
-        is_gone |= bool(_BY_HAND.match(text, words[-1].start))
+        is_gone |= bool(_MANNER.match(text, words[-1].start))
         if in_credit or is_gone or WORDS["absent"].intersection(lead):
             continue
         while len(words) > 1 and _is_about_the_noun_before(words[-1], terms) and words[-2].kind is Kind.NOUN:
@@ -142,6 +146,8 @@ def _phrases(clause: list[Word], text: str, terms: Terms) -> Iterator[Phrase]:
             continue
         in_credit = is_name and len(words) > 1 and head.lower in WORDS["sites"]
         own = text[words[0].start : head.end]
+        if _BINOMIAL.fullmatch(own) and head.lower not in tags() and not terms.is_thing(head.lower):
+            continue
         plural = is_plural(head) and not is_person and not _is_surname(words)
         count = _count(clause[:start]) if plural or head.kind is Kind.NAME else None
         if opener.kind is Kind.NUMBER and opener.text.isalpha():
