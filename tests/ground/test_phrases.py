@@ -45,6 +45,8 @@ def texts(description):
         ("Madonna\nA gold halo in the forground", ["Madonna", "gold halo"]),
         ('Study for "The Lion Hunt". Two hounds.', ["hounds"]),
         ('"The Lion"', ["Lion"]),
+        ("A watering can, a bank note and a dragonfly", ["watering can", "bank note", "dragonfly"]),
+        ("The Holy Family with a gold chain, by a line of trees", ["Holy Family", "gold chain", "trees"]),
         ("Une femme et deux enfants. Huile sur toile. Don du peintre.", ["femme", "enfants"]),
         ("Zwei Frauen und ein Boot", ["Frauen", "Boot"]),
         ("Лодка, женщина", ["Лодка", "женщина"]),

@@ -30,7 +30,7 @@ def visible_clauses(sentence: list[Word]) -> Iterator[list[Word]]:
         if word.text in _CLOSING and not closing:
             inside = sentence[place + 1 :]
             inside = inside[: next((at for at, each in enumerate(inside) if each.text in ")]"), len(inside))]
-            if inside and (inside[0].lower == "from" or any(each.text[-1].isdigit() for each in inside)):
+            if inside and (inside[0].lower in ("from", "was") or any(each.text[-1].isdigit() for each in inside)):
                 closing = _CLOSING[word.text]
         if word.lower in WORDS["resumes"]:
             in_aside = False

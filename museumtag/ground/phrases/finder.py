@@ -13,6 +13,7 @@ from museumtag.ground.phrases.lexicon import WORDS, Terms, singular, tags
 
 _NUMBERED = re.compile(r"\.? ?(?:(no\. ?)\d+|\d{1,3}|[IVX]+) ?([.,;)]|$)", re.IGNORECASE)
 _FIRM = re.compile(r",? ((&|and) (Co|Sons?)|Ltd|Bros)\b")
+_LOOK_BACK = 12  # words
 _LONGEST_INITIALS = 4
 _INTRODUCES = re.compile(r"\b(an?|another) $", re.IGNORECASE)
 # A noun that only says how: "hand painted", "ankle deep".
@@ -20,6 +21,8 @@ _MANNER = re.compile(
     r"hand (\w+ed|written|made|drawn|thrown|sewn|woven)\b|(ankle|knee|waist) (deep|high)\b", re.IGNORECASE
 )
 _BINOMIAL = re.compile(r"[A-Z][a-z]+ [a-z]+(us|um|ii|is|ae|ata|ica|ana)")  # a species in Latin, beside its English name
+_AFTERTHOUGHTS = WORDS["generic"] | WORDS["places"]
+_NATIONALITY = re.compile(r"[A-Z]\w+(ican|ian|ese)")
 _STYLES_OF_ADDRESS = WORDS["honorifics"] | {"saint", "sir", "lady", "lord"}
 
 
@@ -85,7 +88,8 @@ def _plain_things(title: _Clause, terms: Terms) -> _Clause:
     def is_plain(phrase: Phrase) -> bool:
         first, head = phrase.query.split()[0].rstrip("."), phrase.noun
         is_rare = len(title.words) == 1 and head not in tags()
-        return first in _STYLES_OF_ADDRESS or is_rare or terms.is_thing(head) or terms.is_thing(phrase.query)
+        is_person = first in _STYLES_OF_ADDRESS and first != head
+        return is_person or is_rare or terms.is_thing(head) or terms.is_thing(phrase.query)
 
     return replace(title, phrases=list(filter(is_plain, title.phrases)))
 
@@ -118,13 +122,15 @@ def _merged(earlier: Phrase | None, phrase: Phrase) -> Phrase:
         return phrase
     counts = [each.count for each in (earlier, phrase) if each.count]
     count = max(counts) if counts and (len(counts) == 2 or max(counts) > 1) else None
-    return replace(earlier, count=count, spans=tuple(dict.fromkeys(earlier.spans + phrase.spans)))
+    spans = earlier.spans if phrase.spans[0] == earlier.spans[0] else earlier.spans + phrase.spans
+    return replace(earlier, count=count, spans=spans)
 
 
 def _phrases(clause: list[Word], text: str, terms: Terms) -> Iterator[Phrase]:
     in_credit = False
     for start, stop in noun_chunks(clause, terms):
-        words, before = clause[start:stop], [word.lower for word in clause[:start]]
+        words, earlier = clause[start:stop], clause[max(0, start - _LOOK_BACK) : start]
+        before = [word.lower for word in earlier]
         opener = clause[start - 1] if start else NO_WORD
         is_name = words[-1].kind is Kind.NAME or not any(word.text.islower() for word in words)
         # "By Smith and Sons, Leeds": a credit runs on through the names that follow it.
@@ -146,10 +152,12 @@ def _phrases(clause: list[Word], text: str, terms: Terms) -> Iterator[Phrase]:
             continue
         in_credit = is_name and len(words) > 1 and head.lower in WORDS["sites"]
         own = text[words[0].start : head.end]
+        if len(words) > 1 and _NATIONALITY.fullmatch(head.text) and not is_person and opener.kind is not Kind.ARTICLE:
+            continue  # "Native American"
         if _BINOMIAL.fullmatch(own) and head.lower not in tags() and not terms.is_thing(head.lower):
             continue
         plural = is_plural(head) and not is_person and not _is_surname(words)
-        count = _count(clause[:start]) if plural or head.kind is Kind.NAME else None
+        count = _count(earlier) if plural or head.kind is Kind.NAME else None
         if opener.kind is Kind.NUMBER and opener.text.isalpha():
             count = opener.number
         # "A herd of bison" and "a bison herd" are several bison.
@@ -163,14 +171,12 @@ def _is_thing(head: Word, opener: Word, text: str, terms: Terms) -> bool:
     cited = _NUMBERED.match(text, head.end)
     if cited and (cited[1] or head.lower in WORDS["references"]):
         return False
-    if singular(head.lower) in WORDS["likenesses"] and text.startswith(" of ", head.end):
+    if singular(head.lower) in WORDS["likenesses"] | WORDS["groups"] and text.startswith(" of ", head.end):
         return False
     if head.text.isupper() and len(head.text) <= _LONGEST_INITIALS and not terms.is_thing(head.lower):
         return head.lower in tags() and len(head.text) > 2
-    if head.text.istitle() and tags().get(head.text) == "JJ" and opener.kind not in (Kind.ARTICLE, Kind.NUMBER):
-        return False  # "Native American"
     is_counted = singular(head.lower) in WORDS["countable"] and (is_plural(head) or opener.lower in ("a", "an"))
-    return is_counted or not terms.is_unseen(head.lower)
+    return is_counted or head.ends_term or not terms.is_unseen(head.lower)
 
 
 def _is_surname(words: list[Word]) -> bool:
@@ -180,7 +186,12 @@ def _is_surname(words: list[Word]) -> bool:
 
 def _is_about_the_noun_before(word: Word, terms: Terms) -> bool:
     """As in "river scene", "mountain range" or "button hook silver"."""
-    return singular(word.lower) in WORDS["generic"] | WORDS["groups"] or terms.is_medium(word.lower)
+    noun = singular(word.lower)
+    if word.ends_term:
+        return False
+    return (
+        noun in _AFTERTHOUGHTS or terms.is_medium(word.lower) or (noun in WORDS["groups"] and not terms.is_object(noun))
+    )
 
 
 def _is_credit(before: list[str], words: list[Word]) -> bool:

@@ -47,6 +47,7 @@ class Word:
     start: int
     end: int
     kind: Kind = Kind.OTHER
+    ends_term: bool = False  # the last word of a museum term such as "watering can", whatever it means alone
 
     @property
     def lower(self) -> str:
@@ -122,7 +123,17 @@ def _tagged(words: list[Word], terms: Terms) -> list[Word]:
     for place, word in enumerate(words):
         before = words[max(0, place - _LONGEST_PHRASE) : place]
         word.kind = _kind_in_place(before, word, words[place + 1 : place + 3], terms)
+    _mark_terms(words, terms)
     return words
+
+
+def _mark_terms(words: list[Word], terms: Terms) -> None:
+    for before, first, last in zip([NO_WORD, *words], words, words[1:]):
+        is_acting = first.lower.endswith("ing") and before.kind in (Kind.NOUN, Kind.NAME)  # "men playing cards"
+        term = f"{first.lower} {last.lower}"
+        if first.text[0].isalpha() and last.text.isalpha() and not is_acting and terms.is_object(term):
+            first.kind = first.kind if first.kind in (Kind.NOUN, Kind.NAME) else Kind.ADJECTIVE
+            last.kind, last.ends_term = Kind.NOUN, not terms.is_medium(term)
 
 
 def is_in_capitals(words: list[Word]) -> bool:
@@ -146,8 +157,8 @@ def _usual_kind(word: Word, capital_counts: bool, terms: Terms) -> Kind:
         return Kind.PARTICIPLE if lower.endswith(("ed", "ing", "t")) else Kind.OTHER
     last = lower.rpartition("-")[2]
     tag = lexicon.get(lower) or lexicon.get(last, "")
-    if not tag and word.text.islower() and not terms.is_thing(lower):
-        tag = lexicon.get(respelt(lower), "")
+    if not tag and word.text.islower():
+        tag = "NN" if terms.is_thing(lower) else lexicon.get(respelt(lower), "")
     kind = Kind.NOUN if singular(last) in WORDS["nouns"] else _KIND_OF_TAG.get(tag.partition("|")[0])
     if tag == "MD" and word.text.istitle():
         return Kind.NOUN  # Milk Can
@@ -197,14 +208,16 @@ def _acts(before: list[Word], word: Word, following: Word, terms: Terms) -> bool
     """Whether a word that could be a noun is the verb here."""
     previous, lower = before[-1], word.lower
     is_thing = _is_known_thing(lower, terms)
-    moves = following.kind is Kind.ARTICLE or following.lower in WORDS["directions"]
+    # A capital starts another sentence, whose full stop was left out.
+    has_object = following.kind is Kind.ARTICLE and following.text.islower()
+    moves = has_object or following.lower in WORDS["directions"]
     goes_on = moves or (lower in WORDS["postures"] and following.lower not in ("", ",", "and", "or", "with"))
     if previous.lower in WORDS["pronouns"]:
         return previous.lower not in ("one", "two", "three", "that") or (is_action(lower) and (goes_on or not is_thing))
     if is_action(lower) and not is_thing:
         return previous.kind not in _OPENERS
     if previous.lower in ("to", "and"):
-        return can_be_verb(lower) and (following.kind is Kind.ARTICLE or (moves and is_action(lower)))
+        return can_be_verb(lower) and (has_object or (moves and is_action(lower)))
     if previous.kind not in (Kind.NOUN, Kind.NAME):
         return False
     if lower.endswith("ing"):
@@ -212,9 +225,11 @@ def _acts(before: list[Word], word: Word, following: Word, terms: Terms) -> bool
     # "A woman rides a horse", "two boys fish in a stream", "a boat sails past", but not "the rabbits legs".
     ends_in_s = singular(lower) != lower
     disagrees = _is_one_thing(before) if ends_in_s else is_plural(previous)
-    if following.kind is Kind.ARTICLE or (disagrees and following.kind is not Kind.NOUN):
+    if has_object or (disagrees and following.kind is not Kind.NOUN):
         return True
     if is_action(lower):
+        if terms.is_unseen(previous.lower) and not terms.is_medium(previous.lower) and ends_in_s:
+            return True  # "the pine in the corner covers"
         if terms.is_creature(previous.lower) and singular(lower) not in WORDS["parts"]:
             return following.lower not in ("", ",", "and")
         # "A teapot stand on three feet".

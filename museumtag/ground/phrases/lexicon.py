@@ -63,7 +63,8 @@ class Terms:
             return True
         word = word if self.is_thing(word) else respelt(word)
         forms = {word, singular(word), singular(word.rpartition("-")[2])}
-        lists = WORDS["generic"], WORDS["groups"], WORDS["unseen"], FOREIGN["unseen"]
+        lists = [WORDS["generic"], WORDS["unseen"], FOREIGN["unseen"]]
+        lists += [] if self.is_thing(word) else [WORDS["groups"]]  # "a gold chain", "the Holy Family"
         if any(forms & words for words in lists) or any(map(self.is_medium, forms)):
             return True
         is_scrap = word.isascii() and len(word) <= _LONGEST_SCRAP and not tags().get(word, "").startswith("NN")
