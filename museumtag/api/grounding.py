@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from museumtag.api.ground_results import Boxes, BoxEvaluation, TrainedDetector, TrainedRegions
 from museumtag.api.result import PathLike, existing, logging_notes, running
@@ -131,8 +131,8 @@ def finetune_ground(
         boxes, classes, model = existing(boxes), existing(classes), existing(model)
         terms, given = read_classes(classes) if classes else [], _vouched_boxes(boxes) if boxes else []
         names, machine = [term.label for term in terms], choose_machine(device)
-        options = {"boxes": boxes, "text_column": text_columns, "classes": classes, "engine": engine, "model": model}
-        options |= {"backbone": backbone, "device": device, "seed": seed}
+        options: dict[str, Any] = {"boxes": boxes, "text_column": text_columns, "classes": classes, "engine": engine}
+        options |= {"model": model, "backbone": backbone, "device": device, "seed": seed}
         learner, _ = choose_engine(machine, engine if boxes else GroundingDino.name, model)
         context = not terms if context is None else context
         is_regions = isinstance(learner, Regions)
@@ -169,6 +169,7 @@ def evaluate_ground(
     """
     from museumtag.ground.evaluate import evaluate_boxes, read_guesses
 
+    guesses: list[PictureBoxes]
     with logging_notes():
         if isinstance(boxes, Boxes):
             guesses = [(each.described.picture.name, each.size, each.boxes) for each in boxes.grounding.pictures]

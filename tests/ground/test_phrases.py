@@ -47,6 +47,8 @@ def texts(description):
         ('"The Lion"', ["Lion"]),
         ("A watering can, a bank note and a dragonfly", ["watering can", "bank note", "dragonfly"]),
         ("The Holy Family with a gold chain, by a line of trees", ["Holy Family", "gold chain", "trees"]),
+        ("Portrait of Ann Otherby\nA chair and books", ["Ann Otherby", "chair", "books"]),
+        ("Une vache et la mer", ["vache", "mer"]),
         ("Une femme et deux enfants. Huile sur toile. Don du peintre.", ["femme", "enfants"]),
         ("Zwei Frauen und ein Boot", ["Frauen", "Boot"]),
         ("Лодка, женщина", ["Лодка", "женщина"]),

@@ -48,7 +48,8 @@ def parse_description(text: str, terms: Terms | None = None) -> Parsed:
     told = list(sentences(plain, terms))
     clauses = list(_clauses(told, text, terms)) or list(_clauses(list(sentences(quoted, terms)), text, terms))
     if not all(clause.is_title for clause in clauses):
-        clauses = [_plain_things(clause, terms) if clause.is_title else clause for clause in clauses]
+        opening = clauses[0].phrases[0].spans[0][1] if told and clauses[0].words[0] is told[0][0] else 0
+        clauses = [_plain_things(clause, opening, terms) if clause.is_title else clause for clause in clauses]
     relations, visible = [], []
     for clause in clauses:
         if clause.phrases:
@@ -82,12 +83,12 @@ def _clauses(told: list[list[Word]], text: str, terms: Terms) -> Iterator[_Claus
                 yield _Clause(words, phrases, is_title and not tells)
 
 
-def _plain_things(title: _Clause, terms: Terms) -> _Clause:
-    """The title with only its museum terms and its saints and sitters, or a lone word that is too rare to be fancy."""
+def _plain_things(title: _Clause, opening: int, terms: Terms) -> _Clause:
+    """The title with only its museum terms, its saints, and a sitter's name or rare word that opens the text."""
 
     def is_plain(phrase: Phrase) -> bool:
         first, head = phrase.query.split()[0].rstrip("."), phrase.noun
-        is_rare = len(title.words) == 1 and head not in tags()
+        is_rare = phrase.spans[0][0] < opening and not any(word in tags() for word in phrase.query.split())
         is_person = first in _STYLES_OF_ADDRESS and first != head
         return is_person or is_rare or terms.is_thing(head) or terms.is_thing(phrase.query)
 
@@ -106,7 +107,7 @@ def _once_each(clauses: list[_Clause], text: str) -> tuple[Phrase, ...]:
     for clause in sorted(clauses, key=lambda clause: clause.is_title):
         for phrase in clause.phrases:
             fuller, start = fullest.get(_head(phrase), phrase), phrase.spans[0][0]
-            is_new = " " in phrase.query or _INTRODUCES.search(text[max(0, start - 8) : start])
+            is_new = " " in phrase.query or _INTRODUCES.search(text, max(0, start - len("another ")), start)
             is_again = clause.is_title or (not is_new and (phrase.count == 1) == (fuller.count == 1))
             key = query_for((fuller if is_again else phrase).query)
             phrases[key] = _merged(phrases.get(key, fuller if is_again else None), phrase)
@@ -175,6 +176,8 @@ def _is_thing(head: Word, opener: Word, text: str, terms: Terms) -> bool:
         return False
     if head.text.isupper() and len(head.text) <= _LONGEST_INITIALS and not terms.is_thing(head.lower):
         return head.lower in tags() and len(head.text) > 2
+    if head.kind is Kind.NOUN and not head.ends_term and terms.is_scrap(head.lower):
+        return False
     is_counted = singular(head.lower) in WORDS["countable"] and (is_plural(head) or opener.lower in ("a", "an"))
     return is_counted or head.ends_term or not terms.is_unseen(head.lower)
 

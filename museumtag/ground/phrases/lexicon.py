@@ -16,7 +16,7 @@ WORDS = {name: frozenset(words.split()) for name, words in LISTS.items() if isin
 FOREIGN = {name: frozenset(words.split()) for name, words in LISTS["foreign"].items() if isinstance(words, str)}
 
 _ABSTRACT = re.compile(r"\w{2}(tion|sion|ment|ness|ity|ism|ance|ence|ency|ancy|ology|ography|ship|hood|istic|ing)$")
-_LONGEST_SCRAP = 3  # letters, of an unknown word that is more likely a slip or an abbreviation than a thing
+_LONGEST_SCRAP = 3  # letters
 _SHOWN = WORDS["seen"] | WORDS["nouns"] | WORDS["parts"]
 _SPELT_LENGTH = range(6, 16)  # a shorter word is one slip away from too many others
 
@@ -67,8 +67,12 @@ class Terms:
         lists += [] if self.is_thing(word) else [WORDS["groups"]]  # "a gold chain", "the Holy Family"
         if any(forms & words for words in lists) or any(map(self.is_medium, forms)):
             return True
-        is_scrap = word.isascii() and len(word) <= _LONGEST_SCRAP and not tags().get(word, "").startswith("NN")
-        return (is_scrap or bool(_ABSTRACT.search(singular(word)))) and not forms & _SHOWN and not self.is_thing(word)
+        return bool(_ABSTRACT.search(singular(word))) and not forms & _SHOWN and not self.is_thing(word)
+
+    def is_scrap(self, word: str) -> bool:
+        """A short word that is no known noun: a slip, or the end of a text that was cut off."""
+        is_known = tags().get(word, "").startswith("NN") or word in _SHOWN or self.is_thing(word)
+        return len(word) <= _LONGEST_SCRAP and not is_known
 
 
 @cache
