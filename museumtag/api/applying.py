@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from museumtag import progress
 from museumtag.api.result import PathLike, Result, as_frame, existing, logging_notes, running
 from museumtag.errors import MuseumtagError
-from museumtag.runs import Run
+from museumtag.runs import Run, read_run
 
 if TYPE_CHECKING:
     import pandas
@@ -105,6 +105,12 @@ def reviewed_run(
 
 
 def _fill_again(reviewed: "ReviewedRun") -> None:
+    from museumtag.api.draft import draft_again
     from museumtag.api.fill import fill_again
 
-    fill_again(reviewed.folder, reviewed.catalog, reviewed.images, reviewed.exclude)
+    if read_run(reviewed.folder)["command"] != "draft":
+        fill_again(reviewed.folder, reviewed.catalog, reviewed.images, reviewed.exclude)
+    elif reviewed.exclude:
+        raise MuseumtagError("Your answers are saved. A draft leaves out no picture, so review it without --exclude.")
+    else:
+        draft_again(reviewed.folder, reviewed.images)

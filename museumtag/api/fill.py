@@ -63,7 +63,6 @@ class FillResult(Result):
         from museumtag.catalog.write import write_copy
         from museumtag.fill.outputs import changes, model_label
         from museumtag.fill.questions import draws
-        from museumtag.report.fill_page import write_fill_page
 
         collection, filling = self.learning.opened.require_catalog(), self.filling
         with progress.stage("Writing the filled copy and the report"):
@@ -73,10 +72,15 @@ class FillResult(Result):
             write_row_keys(run.output, collection)
             cells = changes(filling.suggestions, self.lines, model_label(filling.model), run.started.date().isoformat())
             write_copy(collection.catalog, cells, run.output(self.copy_name))
-            write_fill_page(run, collection, filling, self.lines, self.copy_name)
+            self.write_report(run)
         quality = list(map(asdict, filling.summary))
         offer = {"answers": filling.next_round.answers, "cells": filling.next_round.cells}
         self.learning.finish(run, filling.model, self.options, quality=quality, lots=filling.lots, offer=offer)
+
+    def write_report(self, run: Run) -> None:
+        from museumtag.report.fill_page import write_fill_page
+
+        write_fill_page(run, self.learning.opened.require_catalog(), self.filling, self.lines, self.copy_name)
 
 
 def fill(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from museumtag import progress
-from museumtag.api import audit, evaluate_fill, explaining, fill, finetune_fill, grounding, tag_accuracy, tagging
+from museumtag.api import audit, draft, evaluate_fill, explaining, fill, finetune_fill, grounding, tag_accuracy, tagging
 from museumtag.api.result import PathLike, existing, logging_notes
 from museumtag.catalog.collection import Collection, Reading, open_collection
 from museumtag.catalog.settings import NAME, Settings, read_settings
@@ -32,6 +32,7 @@ class OpenCollection:
         self.is_frame = False
 
     fill = fill.fill
+    draft = draft.draft
     audit = audit.audit
     finetune = finetune_fill.finetune
     evaluate = evaluate_fill.evaluate

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from museumtag import __version__
 from museumtag.catalog.changes import Change
 from museumtag.catalog.collection import Collection
+from museumtag.fill.drafts import DRAFT
 from museumtag.fill.listings import QuestionLine, SuggestionLine, SuspectLine
 from museumtag.fill.questions.choosing import Question
 from museumtag.fill.suggestions import Suggestion
@@ -75,10 +76,10 @@ def suspect_lines(collection: Collection, suspects: Iterable["Suspect"]) -> list
 
 
 def changes(suggestions: Sequence[Suggestion], lines: Sequence[SuggestionLine], model: str, date: str) -> list[Change]:
-    """The cells to write into the copy: ours, and those that a person gave."""
+    """The cells to write into the copy: ours, any drafts, and those that a person gave."""
     found = []
     for each, line in zip(suggestions, lines):
-        if each.value and not each.reason:
+        if each.value and each.reason in ("", DRAFT):
             state = each.decided if each.decided in ("accepted", "edited") else "unreviewed"
             confidence = None if each.decided else each.confidence
             found.append(Change(line.row, each.column, each.value, confidence, model, date, state, line.id, line.old))

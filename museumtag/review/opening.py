@@ -12,6 +12,7 @@ from museumtag.review.kinds.audit import AuditReview
 from museumtag.review.kinds.base import ReviewKind
 from museumtag.review.kinds.boxes import BoxReview
 from museumtag.review.kinds.cells import CellReview
+from museumtag.review.kinds.drafts import DraftReview
 from museumtag.review.kinds.tags import TagReview
 from museumtag.review.session import ReviewSession
 from museumtag.review.sources import open_sources
@@ -20,7 +21,7 @@ from museumtag.runs import read_run
 # By the command that made the run.
 KINDS: dict[str, type[ReviewKind]] = {
     "fill": CellReview,
-    "draft": CellReview,
+    "draft": DraftReview,
     "audit": AuditReview,
     "tag": TagReview,
     "adapt": TagReview,
@@ -44,7 +45,8 @@ class ReviewedRun:
                 f"{self.folder} holds a run of `{facts['command']}`, which has nothing to review. "
                 f"Give the folder of one of these: {', '.join(KINDS)}."
             )
-        run = open_sources(self.folder, facts, self.catalog, self.images, self.exclude, kind.needs_pictures)
+        catalog = self.catalog or kind.stand_in(self.folder)
+        run = open_sources(self.folder, facts, catalog, self.images, self.exclude, kind.needs_pictures)
         session = ReviewSession(kind(run))
         if lost := len(session.kind.lost):
             progress.note(

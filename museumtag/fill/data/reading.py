@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from museumtag.catalog.dates import parse_period
 from museumtag.catalog.values import value_key
+from museumtag.fill.data.pictured import pictured_terms
 from museumtag.fill.data.statements import MOST_STATEMENTS, Statements
 from museumtag.fill.data.targets import CENTURY, Target
 from museumtag.terms.house import HouseTerms, column_facet
@@ -39,11 +40,10 @@ def read_record_words(target: Target, wanted: Wanted, thesaurus: Thesaurus, colu
             found.agrees[at] = reader and target.known[record] and reader.agrees(each.value, cell)
     found.kinds.extend(kinds)
 
-    pictured = []
-    if facet in FACETS and not target.is_date:
+    pictured = None
+    if facet and facet in FACETS and not target.is_date:
         house = reader.house if isinstance(reader, TermReader) else HouseTerms(wanted, thesaurus)
-        written = [(phrase, house.write(concept)) for phrase, concept in thesaurus.pictured(facet)]
-        pictured = [(phrase, value_of(text)) for phrase, text in written if text]
+        pictured = pictured_terms(house, facet, value_of, not target.is_learnable)
 
     listed = (
         value

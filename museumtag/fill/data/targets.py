@@ -12,6 +12,7 @@ from museumtag.catalog.headers import Facet
 from museumtag.catalog.roles import Role
 from museumtag.catalog.values import Term, Values, read_values, value_key
 from museumtag.fill.data.kernel import Kernels
+from museumtag.fill.data.pictured import PicturedTerms
 from museumtag.fill.data.sparse_rows import Rows, from_lists, look_up
 from museumtag.fill.data.statements import Statements
 from museumtag.fill.study import FEWEST_KNOWN
@@ -30,7 +31,7 @@ class Target:
     years: list[int] = field(default_factory=list)  # for dates, each value's length
     new_values: int = 0  # how many of the last values come from the records' words or the museum terms alone
     facet: Facet | None = None
-    pictured: list[tuple[str, int]] = field(default_factory=list)  # things that a photograph may show, with their value
+    pictured: PicturedTerms | None = None
     reader: Reader | None = None
     listed: frozenset[int] = frozenset()  # the values that a vocabulary or the museum terms spell the same way
     kernels: Kernels = field(default_factory=Kernels)

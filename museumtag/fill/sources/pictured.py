@@ -4,47 +4,50 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from museumtag.catalog.headers import Facet
-from museumtag.fill.data.sparse_rows import Rows, best_of_dense, look_up
+from museumtag.fill.data.pictured import PicturedTerms
+from museumtag.fill.data.sparse_rows import Rows, best_of_dense, from_pairs, look_up
 from museumtag.fill.sources.base import CASES_AT_ONCE, SHORTLIST, Features, Source, Task
+from museumtag.fill.sources.recognition import THINGS, Recogniser
 from museumtag.models.backbone import Backbone
-from museumtag.models.embedding import embed_texts, unit
-from museumtag.models.subjects import score_subjects
+from museumtag.models.subjects import THRESHOLD, score_subjects
 
-_PROMPT = "a museum photo of a {}"
-_TRUST = 0.7
-_MOST_SUBJECTS = 300  # of the column's own keywords
+_TRUST_IN_SIGLIP, _TRUST_IN_CLIP = 0.85, 0.7
+_LEAST_CHANCE = 0.02
 
 
 class PicturedThings(Source):
-    """The phrases compete for the picture, and each value gets the sum of its phrases."""
+    """Object types, materials and techniques. All terms compete, even those that the column may not hold."""
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        target, backbone = task.target, task.dataset.backbone
+        target, backbone, records = task.target, task.dataset.backbone, task.dataset.records
         self.chances = Rows((len(task.cases), len(target.keys)), dtype=np.float32)
         wanted = task.untried_cases[~task.cases.blind[task.untried_cases]]
-        if not backbone or not len(wanted) or not target.pictured or target.facet is Facet.SUBJECT:
+        pictured, facet = target.pictured, target.facet
+        if not (backbone and len(wanted) and pictured and pictured.values and facet and facet in THINGS):
             return
-        texts = torch.from_numpy(unit(embed_texts(backbone, [_PROMPT.format(each) for each, _ in target.pictured])))
-        values, parts = torch.tensor([value for _, value in target.pictured]), []
+        recognise = Recogniser(pictured.thesaurus, backbone, records.pictures, np.flatnonzero(records.pictured))
+        terms, parts = recognise.terms[facet], []
+        values = np.array([pictured.values.get(each, -1) for each in terms.concepts])
+        to_values = from_pairs(values[:, None], np.ones((len(values), 1)), len(target.keys))
+        among = np.array([bool(each.pictured) or each in pictured.broad for each in terms.concepts])
         for start in range(0, len(wanted), CASES_AT_ONCE):
-            pictures = torch.from_numpy(
-                task.dataset.records.pictures[task.cases.record[wanted[start : start + CASES_AT_ONCE]]]
-            )
-            by_phrase = (backbone.logit_scale * pictures @ texts.T).softmax(1)
-            by_value = torch.zeros(len(pictures), len(target.keys)).index_add_(1, values, by_phrase)
-            parts.append(best_of_dense(by_value, SHORTLIST))
-        self.chances = task.among_cases(sparse.vstack(parts, "csr"), wanted)
+            chances = recognise(records.pictures[task.cases.record[wanted[start : start + CASES_AT_ONCE]]])[facet]
+            best, whole = terms.narrowest_likely(chances, among)
+            chosen = from_pairs(values[best, None], whole[:, None], len(target.keys))
+            own = Rows(chances * (chances >= _LEAST_CHANCE)) @ to_values
+            parts.append(chosen.maximum(own))
+        trust = _TRUST_IN_SIGLIP if backbone.logit_bias else _TRUST_IN_CLIP
+        self.chances = trust * task.among_cases(sparse.vstack(parts, "csr"), wanted)
 
     def candidates(self) -> Rows:
-        return _TRUST * self.chances
+        return self.chances
 
     def features(self, candidates: np.ndarray) -> Features:
         return {}
 
     def untried(self, candidates: np.ndarray) -> np.ndarray:
-        return _TRUST * look_up(self.chances, candidates)
+        return look_up(self.chances, candidates)
 
 
 class PicturedSubjects(Source):
@@ -55,27 +58,19 @@ class PicturedSubjects(Source):
         dataset, target, cases = task.dataset, task.target, task.cases
         self.chances = Rows((len(cases), len(target.keys)), dtype=np.float32)
         wanted = np.flatnonzero(~cases.blind & (cases.record < dataset.records.placed))
-        if not dataset.backbone or not len(wanted) or target.facet is not Facet.SUBJECT:
+        if not dataset.backbone or not len(wanted) or not (pictured := target.pictured) or not pictured.subjects:
             return
-        names: dict[int, list[str]] = {}
-        for phrase, value in target.pictured:
-            names.setdefault(value, []).append(phrase)
-        for value in np.argsort(-target.labels.sum(axis=0)[: target.own_values], kind="stable")[
-            :_MOST_SUBJECTS
-        ].tolist():
-            names.setdefault(value, [target.values.spellings[value]])
-        if not names:
-            return
-        values = sorted(names, key=names.__getitem__)  # one order, so that the scores are found in the cache again
         records, of_case = np.unique(cases.record[wanted], return_inverse=True)
-        scores = score_subjects(
-            Backbone(dataset.backbone.name, task.machine),
-            [dataset.files[each][0] for each in records],
-            [names[each] for each in values],
-        )
-        best = best_of_dense(torch.from_numpy(scores.probabilities), SHORTLIST)
-        by_value = Rows((best.data, np.array(values)[best.indices], best.indptr), (len(records), len(target.keys)))
-        self.chances = task.among_cases(by_value[of_case], wanted)
+        values, names = zip(*pictured.subjects)
+        backbone = Backbone(dataset.backbone.name, task.machine)  # a quick one has lost its patches
+        scores = score_subjects(backbone, [dataset.files[each][0] for each in records], names, rivals=True)
+        shown = scores.probabilities * (np.array(values) >= 0)
+        _settle_broader(shown, pictured, target.own_values)
+        if not target.is_learnable:  # nothing will weigh a weak guess, and many objects show no subject
+            shown *= shown.max(axis=1, keepdims=True) >= THRESHOLD
+        best = best_of_dense(torch.from_numpy(shown), SHORTLIST)
+        to_values = from_pairs(np.array(values)[:, None], np.ones((len(values), 1)), len(target.keys))
+        self.chances = task.among_cases((best @ to_values)[of_case], wanted)
 
     def candidates(self) -> Rows:
         return self.chances
@@ -85,3 +80,14 @@ class PicturedSubjects(Source):
 
     def untried(self, candidates: np.ndarray) -> np.ndarray:
         return look_up(self.chances, candidates)
+
+
+def _settle_broader(shown: np.ndarray, pictured: PicturedTerms, own_values: int) -> None:
+    """A horse is an animal in a column that uses that word. In any other, `horse` says it all."""
+    places = {value: place for place, (value, _) in enumerate(pictured.subjects)}
+    judged = shown.copy()
+    for concept, narrow in pictured.values.items():
+        for broad in {pictured.values.get(each, narrow) for each in pictured.thesaurus.ancestors(concept)} - {narrow}:
+            if narrow in places and broad in places:
+                broader, narrower = shown[:, places[broad]], judged[:, places[narrow]]
+                broader[:] = np.maximum(broader, narrower) if broad < own_values else broader * (narrower < THRESHOLD)

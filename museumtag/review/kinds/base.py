@@ -47,6 +47,11 @@ class ReviewKind(ABC):
         self.sheet: str = run.options.get("sheet") or ""
         self._terms: dict[str, ColumnTerms] = {}
 
+    @staticmethod
+    def stand_in(run_folder: Path) -> Path | None:
+        """A file to review in place of the run's own catalogue, unless another is named."""
+        return None
+
     @cached_property
     def items(self) -> list[Item]:
         return list(self.read_items())

@@ -1,4 +1,4 @@
-"""Reviewing the cells that `fill` or `draft` suggested, and answering its questions."""
+"""Reviewing the cells that `fill` suggested, and answering its questions."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -7,6 +7,7 @@ from functools import cached_property
 
 from museumtag.catalog.decisions import Decision, Subject
 from museumtag.catalog.table import loosely
+from museumtag.fill.drafts import DRAFT
 from museumtag.fill.listings import ANSWERS, KNOWN_CELLS, QuestionLine, SuggestionLine, read_lines
 from museumtag.review.items import OWN, Conflict, Evidence, Item, Offer, Stage
 from museumtag.review.kinds.base import NOT_FOUND, VERBS, ReviewKind, RowReview, Verbs
@@ -109,4 +110,4 @@ class CellReview(RowReview):
 
 
 def _is_in_copy(line: SuggestionLine) -> bool:
-    return line.status != "suggested" and bool(line.value)
+    return (line.status != "suggested" or line.reason == DRAFT) and bool(line.value)
