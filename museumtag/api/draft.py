@@ -80,7 +80,8 @@ def draft(
         terms=terms, backbone=backbone or BACKBONE, device=device, seed=seed, separators={SUBJECT: SEPARATOR}
     )
     learning = Learning.of(opened, COLUMNS, shared)
-    choices, policy = learning.choices(), Policy(learning.precision(precision), questions=questions)
+    # One picture's list of subjects teaches nothing about another's.
+    choices, policy = learning.choices(), Policy(learning.precision(precision), questions=questions, unasked=[SUBJECT])
     choices.thesaurus()  # a faulty table is refused before any picture is read
     takes_in = (*TAKES_IN, *([WORKBOOK] if overwrite else []))
     with running(DraftResult.command, out, overwrite, opened.notes, takes_in) as job:

@@ -9,7 +9,7 @@ from museumtag.fill.suggestions import Suggestion
 WORKBOOK = "catalog.xlsx"
 IMAGE, SUBJECT = "Image", "Subject"
 COLUMNS = ("Object type", "Material", "Technique", SUBJECT)
-SEPARATOR = ";"
+SEPARATOR = "; "
 DRAFT = "a draft, which nothing vouches for yet"  # the reason, in `suggestions.csv`
 TALLY = ("Column", "Drafts", "Given by you", "Vouched for", "Left blank")
 _LEAST_CONFIDENCE = 0.2

@@ -46,6 +46,7 @@ class Policy:
     denied: Denied = field(default_factory=Denied)
     replace_unknown: bool = False  # treat `unknown`, `n.d.` and the like as blanks
     questions: int = QUESTIONS
+    unasked: Sequence[str] = ()  # columns that get no questions, and whose guesses no answer changes
 
 
 @dataclass(frozen=True)
@@ -145,7 +146,8 @@ def _settle(
         limits = Limits(collection, name, name in forecast.named, policy.denied)
         marks[name] = row_marks[[each.record for each in column.suggestions]]
         answers = gather_answers(column, earlier.decisions)
-        beliefs = learn(column, forecast.profiles, answers, bool(choices.terms(collection.catalog, name)))
+        teaching = gather_answers(column, ()) if name in policy.unasked else answers
+        beliefs = learn(column, forecast.profiles, teaching, bool(choices.terms(collection.catalog, name)))
         # A pool from which nothing has been asked yet is forgotten.
         draws[name] = [pool for pool in draws.get(name, ()) if np.isin(marks[name][answers.asked], pool).any()]
         pools = [np.isin(marks[name], pool) for pool in draws[name]]
@@ -153,7 +155,7 @@ def _settle(
         state = settle_column(column, answers, beliefs, objection, tickets(marks[name], name), pools, policy.precision)
         suggestions += state.suggestions
         summary[name] = state.summary
-        if not limits.for_every_value:
+        if not limits.for_every_value and name not in policy.unasked:
             askable.append(state)
     next_round = choose_questions(askable, forecast.profiles, policy.questions, policy.precision)
     for name, blanks in next_round.pools.items():

@@ -1,18 +1,22 @@
 """The picture against the museum terms: a photograph of a wine glass says glass, whatever the column has held."""
 
+from collections import defaultdict
+
 import numpy as np
 import torch
 from scipy import sparse
 
 from museumtag.fill.data.pictured import PicturedTerms
+from museumtag.fill.data.records import Records
 from museumtag.fill.data.sparse_rows import Rows, best_of_dense, from_pairs, look_up
 from museumtag.fill.sources.base import CASES_AT_ONCE, SHORTLIST, Features, Source, Task
-from museumtag.fill.sources.recognition import THINGS, Recogniser
+from museumtag.fill.sources.recognition import THINGS, TYPE, Recogniser
 from museumtag.models.backbone import Backbone
 from museumtag.models.subjects import THRESHOLD, score_subjects
 
 _TRUST_IN_SIGLIP, _TRUST_IN_CLIP = 0.85, 0.7
 _LEAST_CHANCE = 0.02
+_PICTURE = "picture"  # the broadest type of things that are there to show others
 
 
 class PicturedThings(Source):
@@ -67,6 +71,7 @@ class PicturedSubjects(Source):
         shown = scores.probabilities * (np.array(values) >= 0)
         _settle_broader(shown, pictured, target.own_values)
         if not target.is_learnable:  # nothing will weigh a weak guess, and many objects show no subject
+            shown *= 1 - _is_the_object(pictured, dataset.backbone, dataset.records, records)
             shown *= shown.max(axis=1, keepdims=True) >= THRESHOLD
         best = best_of_dense(torch.from_numpy(shown), SHORTLIST)
         to_values = from_pairs(np.array(values)[:, None], np.ones((len(values), 1)), len(target.keys))
@@ -80,6 +85,19 @@ class PicturedSubjects(Source):
 
     def untried(self, candidates: np.ndarray) -> np.ndarray:
         return look_up(self.chances, candidates)
+
+
+def _is_the_object(pictured: PicturedTerms, backbone: Backbone, records: Records, some: np.ndarray) -> np.ndarray:
+    """[record, subject]: the chance that it only names the object. A vase is a subject of a still life, not of a jug."""
+    thesaurus, families = pictured.thesaurus, defaultdict(list)
+    for concept, value in pictured.values.items():
+        kind = thesaurus.lookup(concept.label, TYPE, "en")
+        if kind and (family := thesaurus.broadest(kind)).label != _PICTURE:
+            families[value].append(family)
+    recognise = Recogniser(thesaurus, backbone, records.pictures, np.flatnonzero(records.pictured))
+    named = recognise.terms[TYPE].in_line([families[value] for value, _ in pictured.subjects])
+    parts = np.array_split(some, len(some) // CASES_AT_ONCE + 1)
+    return np.concatenate([recognise(records.pictures[part])[TYPE] @ named.T for part in parts])
 
 
 def _settle_broader(shown: np.ndarray, pictured: PicturedTerms, own_values: int) -> None:

@@ -127,7 +127,9 @@ class Recogniser:
 
     def _among_others(self, pictures: np.ndarray, facet: Facet) -> np.ndarray:
         weights, mean = self._agreed[facet]
-        return _shares(self._alone(pictures, facet) * (((pictures - self._centre) @ weights + mean).clip(0) + self._least))
+        return _shares(
+            self._alone(pictures, facet) * (((pictures - self._centre) @ weights + mean).clip(0) + self._least)
+        )
 
     def _given_choice(self, chances: np.ndarray, facet: Facet) -> np.ndarray:
         if not (terms := self.terms[facet]).concepts:
