@@ -88,7 +88,7 @@ class PicturedSubjects(Source):
 
 
 def _is_the_object(pictured: PicturedTerms, backbone: Backbone, records: Records, some: np.ndarray) -> np.ndarray:
-    """[record, subject]: the chance that it only names the object. A vase is a subject of a still life, not of a jug."""
+    """[record, subject]: the chance that it only names the object. A still life may show a vase; a jug does not."""
     thesaurus, families = pictured.thesaurus, defaultdict(list)
     for concept, value in pictured.values.items():
         kind = thesaurus.lookup(concept.label, TYPE, "en")
