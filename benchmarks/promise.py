@@ -143,7 +143,7 @@ def main():
             f"{label}: the promise held in {kept.sum()} of {len(kept)} catalogues",
             f"({(kept | (wrong <= FORGIVEN)).sum()} if {FORGIVEN} wrong cells are forgiven),",
             f"and in {(kept & (written > 0)).sum()} of the {(written > 0).sum()} in which any cell was written.",
-            f"{written.sum() / blanks.sum():.1%} of the blanks were filled, {1 - wrong.sum() / written.sum():.1%} rightly.",
+            f"{written.sum() / blanks.sum():.1%} were filled, {1 - wrong.sum() / written.sum():.1%} rightly.",
         )
 
 

@@ -31,7 +31,7 @@ from museumtag.models.machine import Machine
 
 _ALWAYS_APPLY = (Facet.MATERIAL, Facet.OBJECT_TYPE, Facet.DATE)
 _LEFT_TO_UNLIKE = 0.25
-_USUALLY_KNOWN = 0.4  # of the catalogued objects most like a record; with fewer, a blank may mean "none"
+_USUALLY_KNOWN = 0.45  # of the catalogued objects most like a record; with fewer, a blank may mean "none"
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,8 @@ def forecast_columns(
             if peers is None:
                 peers = Lookalikes(records, lots, machine.device).peers(list(request.blanks))
             applies = (target.known[peers] & (peers >= 0)).sum(axis=1) / (peers >= 0).sum(axis=1).clip(1)
+            # In a column that is sparse everywhere, a few known cells stand together by chance.
+            applies = applies.clip(max=np.median(applies[target.known]))
         yield _decide(dataset, prediction, applies[prediction.cases.record], request)
 
 

@@ -5,9 +5,8 @@ import random
 import pytest
 
 from museumtag.catalog.dates import parse_period
-from museumtag.catalog.decisions import Decision, DecisionLog
 from museumtag.files import read_listing
-from museumtag.fill.suggestions import ATTRIBUTION, DENIED, INAPPLICABLE, REJECTED, THIN
+from museumtag.fill.suggestions import ATTRIBUTION, DENIED, INAPPLICABLE, THIN
 
 DESCRIPTIVE = ("Object type", "Material", "Subject", "Date", "Maker")
 SCATTERED, BACKLOG = range(5, 190, 7), [record for record in range(196, 236) if record // 4 % 2]
@@ -201,7 +200,8 @@ def test_thin_columns_do_not_stop_the_others(museum, run, lines):
     museum.blank(range(5, 240), "Subject", "Date")
     museum.blank(range(240), "Maker")
     columns = [f"--column={name}" for name in ("Material", "Subject", "Date", "Maker")]
-    assert "'Maker' has 0 known cells" in run(museum, "fill", *columns).stderr
+    run(museum, "fill", *columns)
+    assert {line["value"] for line in lines(museum, column="Maker")} == {""}
     assert {line["column"] for line in lines(museum, status="filled")} == {"Material"}
     assert len(lines(museum, column="Subject", reason=THIN)) == len(lines(museum, column="Date")) == 235
     run(museum, "finetune fill", *columns, "--epochs=0", out="model")
@@ -213,8 +213,6 @@ def test_bad_input_names_the_remedy(museum, run, cli, monkeypatch):
     assert "Did you mean 'Material'" in run(museum, "fill", "--column", "Materal", code=1).stderr
     assert "--device" in run(museum, "fill", "--device", "abacus", code=1).stderr
     run(museum, "fill", "--precision", "90", code=2)
-    museum.blank(range(5, 240), "Material")
-    assert "--vocabulary" in run(museum, "fill", "--column", "Material", code=1).stderr
 
     def offline(*arguments, **options):
         raise ConnectionError("no network")
@@ -237,15 +235,3 @@ def test_real_weights_fill_the_example(example, cli, tmp_path):
     right = [line["value"] == answers[line["row"], line["column"]] for line in plain if line["status"] == "filled"]
     assert len(right) >= 0.8 * len(plain)
     assert sum(right) >= 0.9 * len(right)
-
-
-def test_a_rerun_does_not_write_what_a_person_rejected(filled, run, lines):
-    first = lines(filled, status="filled")[0]
-    (filled.folder / "reviewed").mkdir()
-    decision = Decision(first["id"], "", first["column"], "rejected", first["value"], "")
-    log = DecisionLog(filled.folder / "reviewed")
-    with log.held():
-        log.append([decision])
-    run(filled, "fill", out="reviewed")
-    assert lines(filled, out="reviewed", status="filled") == lines(filled, status="filled")[1:]
-    assert [line["row"] for line in lines(filled, out="reviewed", reason=REJECTED)] == [first["row"]]

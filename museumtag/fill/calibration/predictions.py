@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from museumtag import progress
-from museumtag.fill.calibration.shift import Likeness, measure_likeness
+from museumtag.fill.calibration.shift import Likeness, less_sure_than_trials, measure_likeness
 from museumtag.fill.calibration.stacking import weigh
 from museumtag.fill.data.cases import Cases
 from museumtag.fill.data.dataset import Dataset
@@ -66,7 +66,7 @@ def predict_cases(
 def _predict(task: Task, likeness: Likeness, evidence: Evidence, stacked: np.ndarray | None) -> Prediction:
     cases, candidates, stated = task.cases, evidence.candidates, task.stated
     stacked = np.zeros(candidates.shape, np.float32) if stacked is None else stacked
-    like = task.like.copy()
+    like = task.like & ~less_sure_than_trials(cases, stacked.max(axis=1), task.like, task.dataset.lots.of)
     if likeness.is_shifted and not task.target.is_date:
         # Among unlike blanks, one that states another value than the known cells suggest is one of them.
         best = np.take_along_axis(candidates, stacked.argmax(axis=1)[:, None], 1)

@@ -25,9 +25,10 @@ _MOST_LEARNED = 4000  # blank records, and known ones
 _DAMPING = 2.0
 _STEPS = 15
 _HARMLESS = 0.56  # an area under the ROC curve that like blanks reach by chance, or through lots that were not found
-_STANDARD_ERRORS = 2.0
+_STANDARD_ERRORS = 2.3
 # Once any group has failed the test, a part is called alike only if it is large enough to have failed as well.
 _FEWEST_ALIKE, _FLAT = 40, 0.54
+_SURE = 0.05  # differences among smaller doubts are of no account
 _RARE = 0.03  # of the known cells, those that hold a value of their own
 _MARGIN = 0.1  # of that part's known records, given up because unlike blanks gather at its edge
 
@@ -77,9 +78,25 @@ class _Group:
 
     @property
     def differs(self) -> bool:
-        # Objects of one lot look alike, so a few large lots say little.
-        count = 1 / (1 / np.sqrt(np.bincount(self.lots)).sum() + 1 / len(self.known))
-        return bool(self.area > max(_HARMLESS, 0.5 + _STANDARD_ERRORS / np.sqrt(12 * count)))
+        return _is_higher(self.blanks, self.lots, self.known)
+
+
+def less_sure_than_trials(cases: Cases, confidence: np.ndarray, among: np.ndarray, lots: np.ndarray) -> np.ndarray:
+    """[case]: whether the blanks of its group are harder than the trials, as values that no known cell has are."""
+    failed = np.zeros(len(cases), bool)
+    for lone in np.unique(cases.lone[among & ~cases.is_trial]):
+        some = among & (cases.lone == lone)
+        blanks, trials = some & ~cases.is_trial, some & cases.is_trial
+        doubt = (1 - confidence).clip(_SURE)
+        if trials.any() and _is_higher(doubt[blanks], lots[cases.record[blanks]], doubt[trials]):
+            failed |= some
+    return failed
+
+
+def _is_higher(blanks: np.ndarray, lots: np.ndarray, known: np.ndarray) -> bool:
+    """Mann and Whitney's test. Objects of one lot are alike, so a few large lots say little."""
+    count = 1 / (1 / np.sqrt(np.bincount(lots)).sum() + 1 / len(known))
+    return bool(_area_under_curve(blanks, known) > max(_HARMLESS, 0.5 + _STANDARD_ERRORS / np.sqrt(12 * count)))
 
 
 def _groups(dataset: Dataset, target: Target, cases: Cases, seed: int) -> Iterator[_Group]:

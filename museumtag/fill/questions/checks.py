@@ -24,7 +24,7 @@ _SPARE = 1.15  # more checks than are needed on average
 _BENEFIT, _FADING = 0.6, 40  # the share of the doubt that is waived, and the answers that halve it
 _LEAST_GAIN = 10
 _SPOT_CHECKS = 20  # of a column's cells that known cells vouch for
-_PATIENCE, _MOST_PATIENCE = 80, 160  # checks that a larger pool is worth, and that any is
+_PATIENCE, _MOST_PATIENCE = 60, 160  # checks that a larger pool is worth, and that any is
 
 
 @dataclass(frozen=True)
