@@ -1,7 +1,7 @@
 """The command line: the only code that prints. One module a command, imported when it is called."""
 
 import errno
-import importlib.util
+import importlib
 from typing import Any
 
 import click
@@ -22,8 +22,7 @@ class Commands(click.Group):
 
     def __init__(self, *args: Any, names: tuple[str, ...], prefix: str = "", **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.names = tuple(name for name in names if importlib.util.find_spec(f"{__name__}.{prefix}{name}"))
-        self.prefix = prefix
+        self.names, self.prefix = names, prefix
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.names, *self.commands]

@@ -1,7 +1,6 @@
 """Options that mean the same in every command."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,8 +11,6 @@ from museumtag.cli.launch import spread_over_gpus
 
 if TYPE_CHECKING:
     from museumtag.api.opening import OpenCollection
-    from museumtag.catalog.collection import Collection
-    from museumtag.runs import Run
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -93,18 +90,3 @@ def open_given(catalog: Path | None, options: dict[str, Any]) -> "OpenCollection
 def run_folder(out: Path | None, source: Path, command: str) -> Path:
     """By default a run's folder is named after its input and its command."""
     return out or Path(f"{source.resolve().stem}-{command.replace(' ', '-')}")
-
-
-def given_collection(catalog: Path, options: dict[str, Any]) -> "Collection":
-    collection = open_given(catalog, dict(options)).require_catalog()
-    options.update(vars(collection.reading))
-    return collection
-
-
-@contextmanager
-def given_run(source: Path, command: str, options: dict[str, Any]) -> Iterator["Run"]:
-    """Open the folder that the `output` options describe; by default it is named after the input and command."""
-    from museumtag.runs import open_run
-
-    with open_run(run_folder(options["out"], source, command), command, options["overwrite"]) as run:
-        yield run

@@ -115,6 +115,8 @@ def _decide(dataset: Dataset, prediction: Prediction, applies: np.ndarray, reque
         for each in (prediction.candidates, guesses.chances)
     )
     chances[:, 0] = hope[blanks]
+    is_list = guesses.chosen[blanks].sum(axis=1) > 1  # its other values are no rivals
+    candidates[is_list, 1:], chances[is_list, 1:] = -1, 0
     lookalikes = lookalikes_holding(prediction, blanks, candidates[:, 0], dataset.records.placed)
     support = supporting_columns(dataset.records, prediction, blanks, candidates[:, 0], lookalikes)
     rivals = [alternatives(prediction, guesses, case) for case in blanks.tolist()]
