@@ -14,8 +14,9 @@ import museumtag
 from museumtag.api.applying import page_routes, reviewed_run
 from museumtag.files import read_listing
 from museumtag.fill.drafts import DRAFT
-from museumtag.fill.sources import recognition
+from museumtag.fill.sources import pictured, recognition
 from museumtag.fill.sources.recognition import MATERIAL, TECHNIQUE, TYPE, Recogniser
+from museumtag.models import subjects
 from museumtag.terms.thesaurus import load_thesaurus
 
 HEADER = ["Image", "Object type", "Material", "Technique", "Subject"]
@@ -216,6 +217,16 @@ def test_the_narrowest_likely_terms_are_chosen_and_make_sense_together(terms, mo
         for facet in (TYPE, MATERIAL, TECHNIQUE)
     ]
     assert tuple(chosen) == expected
+
+
+def test_an_empty_subject_column_gets_each_likely_subject_in_its_narrowest_term(collector, monkeypatch):
+    def score(backbone, pictures, names, rivals):
+        chances = {"horse": 0.5, "animal": 0.9, "tree": subjects.THRESHOLD + 0.05, "vase": subjects.THRESHOLD - 0.05}
+        return SimpleNamespace(probabilities=np.array([[chances[each[0]] for each in names]] * len(pictures), "f"))
+
+    monkeypatch.setattr(pictured, "score_subjects", score)
+    collector.draft()
+    assert {row["Subject"] for row in rows(collector.workbook).values()} == {"horse; tree"}
 
 
 def test_terms_without_phrases_for_some_columns_leave_those_blank(collector, tmp_path):

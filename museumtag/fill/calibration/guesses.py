@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from museumtag.catalog.headers import Facet
 from museumtag.fill.calibration.platt import recalibrated
 from museumtag.fill.calibration.predictions import Prediction
+from museumtag.models.subjects import THRESHOLD
 
 _STIFFNESS = 20.0, 2.0
 _STATED_DATE = 0.5  # from this chance a date in the record's words is preferred to any period around it
@@ -27,7 +29,8 @@ def choose_guesses(prediction: Prediction, precision: float) -> Guesses:
     first = _best_dates(prediction, precision) if target.is_date else chances.argmax(axis=1)
     chosen = np.arange(chances.shape[1]) == first[:, None]
     if target.holds_several and not target.is_date:
-        chosen |= chances >= np.where(is_rough, _FURTHER_VALUE, max(0.5, 1 - 4 * (1 - precision)))[:, None]
+        rough = THRESHOLD if target.facet is Facet.SUBJECT else _FURTHER_VALUE
+        chosen |= chances >= np.where(is_rough, rough, max(0.5, 1 - 4 * (1 - precision)))[:, None]
     chosen &= prediction.candidates >= 0
     right = (prediction.truth | ~chosen).all(axis=1) & chosen.any(axis=1)
     raw = np.where(chosen, chances, 1).prod(axis=1) * chosen.any(axis=1)

@@ -19,9 +19,10 @@ from museumtag.fill.study import Cells, Choices, chosen_columns
 from museumtag.images.picture import Picture
 from museumtag.models.backbone import Backbone, Fit
 from museumtag.models.dinov2 import Dinov2
-from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
+from museumtag.models.embedding import Embedded, Encoder, embed_pictures, embed_texts, unit
 from museumtag.models.machine import Machine
 from museumtag.models.quick import quickest_backbone
+from museumtag.models.subjects import score_subjects
 
 # Padding shows the whole of a spear or a scroll, where a centre crop would show its middle.
 FIT: Fit = "longest"
@@ -70,9 +71,12 @@ def read_dataset(
     """Read the columns in `cells`. A `quick` backbone takes short cuts that rule out tuning it."""
     choices = choices.exact(collection.catalog)
     targets = read_targets(collection, cells, choices, chosen_columns(collection, cells, choices))
-    load = quickest_backbone if quick else Backbone
+    # With nothing to learn from, the pass that looks for subjects serves for everything.
+    subjects = [names for each in targets if each.pictured for _, names in each.pictured.subjects]
+    subjects = [] if any(each.is_learnable for each in targets) else subjects
+    load = quickest_backbone if quick and not subjects else Backbone
     encoder = load(backbone or usual_backbone(machine), machine) if has_pictures(collection) else None
-    records = read_records(collection, cells, record_vectors(collection, encoder))
+    records = read_records(collection, cells, record_vectors(collection, encoder, subjects=subjects))
     group = collection.catalog.column(choices.group_column).cells if choices.group_column else None
     lots = find_lots(records, [target.name for target in targets], group)
     return Dataset(records, targets, lots, embed_values(targets, encoder), encoder, collection.pictures)
@@ -101,12 +105,21 @@ def has_pictures(collection: Collection) -> bool:
     return True
 
 
-def record_vectors(collection: Collection, backbone: Backbone | None, encoder: Encoder | None = None) -> np.ndarray:
+def record_vectors(
+    collection: Collection,
+    backbone: Backbone | None,
+    encoder: Encoder | None = None,
+    subjects: Sequence[Sequence[str]] = (),
+) -> np.ndarray:
     """One unit vector a record, from all its pictures; zeros where it has none that can be read."""
     if not backbone:
         return np.zeros((len(collection.ids), 1), np.float32)
     pictures = [picture for each in collection.pictures for picture in each]
-    embedded = embed_pictures(backbone, pictures, FIT, encoder)
+    if subjects:
+        scores = score_subjects(backbone, pictures, subjects, rivals=True)
+        embedded = Embedded(scores.whole, scores.readable, [])
+    else:
+        embedded = embed_pictures(backbone, pictures, FIT, encoder)
     if not embedded.readable.any():
         raise MuseumtagError("None of the pictures could be read. Check that they open, and are JPEG, PNG or TIFF.")
     return _by_record(collection, embedded.vectors)
