@@ -10,7 +10,7 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.drawing.image import Image as SheetImage
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
-from openpyxl.styles import Alignment, Font
+from openpyxl.styles import Alignment, Border, Font, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.utils.units import pixels_to_EMU, pixels_to_points
 from PIL import Image
@@ -72,6 +72,7 @@ def write_blank(path: Path, thumbnails: Mapping[Picture, Path | None], own: OwnC
     sheet.print_title_rows, sheet.page_setup.orientation = "1:1", "landscape"
     sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
     middle = Alignment(vertical="center", wrap_text=True)
+    rule = Border(bottom=Side("thin", "FFD9D9D9"))  # a tint hides the grid
 
     def cell(value: Any, is_heading: bool = False) -> WriteOnlyCell:
         made = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value) if isinstance(value, str) else value)
@@ -79,7 +80,7 @@ def write_blank(path: Path, thumbnails: Mapping[Picture, Path | None], own: OwnC
             made.data_type = "s"  # or a name that starts with = would be a formula
         if is_heading:
             made.font = Font(name="Calibri", size=11, bold=True)
-        made.alignment = middle
+        made.alignment, made.border = middle, rule
         return made
 
     sheet.append([cell(heading, True) for heading in header])

@@ -15,6 +15,7 @@ from museumtag.models.backbone import Backbone
 from museumtag.models.subjects import THRESHOLD, score_subjects
 
 _TRUST_IN_SIGLIP, _TRUST_IN_CLIP = 0.85, 0.7
+_TRUST_ALONE = 0.95  # in siglip, where nothing else speaks. Below the precision, no random check would be asked.
 _LEAST_CHANCE = 0.02
 _PICTURE = "picture"  # the broadest type of things that are there to show others
 
@@ -41,8 +42,9 @@ class PicturedThings(Source):
             chosen = from_pairs(values[best, None], whole[:, None], len(target.keys))
             own = Rows(chances * (chances >= _LEAST_CHANCE)) @ to_values
             parts.append(chosen.maximum(own))
-        trust = _TRUST_IN_SIGLIP if backbone.logit_bias else _TRUST_IN_CLIP
-        self.chances = trust * task.among_cases(sparse.vstack(parts, "csr"), wanted)
+        is_alone = (task.stated.value[:, :1] < 0) & (not target.is_learnable)
+        trust = np.where(is_alone, _TRUST_ALONE, _TRUST_IN_SIGLIP) if backbone.logit_bias else _TRUST_IN_CLIP
+        self.chances = Rows(task.among_cases(sparse.vstack(parts, "csr"), wanted) * trust, dtype=np.float32)
 
     def candidates(self) -> Rows:
         return self.chances
