@@ -21,7 +21,7 @@ def commands(command=main, parent=None, name="museumtag"):
 
 
 def options(ctx):
-    return [record for each in ctx.command.params if (record := each.get_help_record(ctx))]
+    return [each.get_help_record(ctx) for each in ctx.command.params if isinstance(each, click.Option)]
 
 
 def listed(records):

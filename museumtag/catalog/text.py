@@ -11,8 +11,9 @@ from museumtag.errors import MuseumtagError
 
 BOM = "\ufeff"
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# What Excel saves otherwise. Windows-1250 and 1251 are left out: a Western file with few accents is taken for them.
+# What Excel saves otherwise. Windows-1250 is left out: a Western file with few accents is taken for it.
 _CODE_PAGES = {"cp1252": "Windows-1252", "cp932": "Shift JIS", "gb18030": "GB 18030", "cp949": "Windows-949"}
+_CYRILLIC = "cp1251"  # now and then a Western file is taken for it too, so the user is asked
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -27,10 +28,14 @@ def decode(path: Path, encoding: str | None) -> tuple[str, str]:
     content = path.read_bytes()
     remedy = "Name its encoding with --encoding (such as cp1250 or utf-16-le), or save it as CSV UTF-8."
     if encoding is None:
-        known = [*_UNICODE, *_CODE_PAGES]
+        known = [*_UNICODE, *_CODE_PAGES, _CYRILLIC]
         encoding = chardet.detect(content, max_bytes=MAX_BYTES, include_encodings=known, compat_names=False)["encoding"]
         if encoding is None:
             raise MuseumtagError(f"{path.name} does not seem to be text. {remedy}")
+        if encoding == _CYRILLIC:
+            raise MuseumtagError(
+                f"{path.name} may be Cyrillic. Add --encoding cp1251 if so, or cp1252 if it is Western."
+            )
         if name := _CODE_PAGES.get(encoding):
             progress.note(f"{path.name} was read as {name}. If its letters look wrong, add --encoding.")
     try:

@@ -124,7 +124,7 @@ def test_what_excel_saves_in_japan(tmp_path, notes):
 def test_named_encoding(tmp_path):
     (tmp_path / "a.csv").write_bytes("номер;материал\n1;дерево\n2;бронза\n".encode("cp1251"))
     assert cells(read_catalog(tmp_path / "a.csv", encoding="cp1251"))["материал"] == ["дерево", "бронза"]
-    for encoding in ("utf-8", "klingon"):
+    for encoding in (None, "utf-8", "klingon"):
         with pytest.raises(MuseumtagError, match="--encoding"):
             read_catalog(tmp_path / "a.csv", encoding=encoding)
 

@@ -43,9 +43,10 @@ def test_commands_options_and_links_exist(page):
 
 
 @pytest.fixture
-def newcomer(tmp_path, tiny_backbone, monkeypatch):
+def newcomer(tmp_path, tiny_backbone, tiny_weights, monkeypatch):
     """The working folder of someone who follows the docs, with a tiny model standing in for the downloads."""
     make_collection(tmp_path, count=80, size=64)
+    shutil.copytree(tiny_weights, tmp_path / "weights")
     for name in ("clip", "siglip2"):
         shutil.copytree(tiny_backbone, tmp_path / "weights" / SOURCES[name].repository.partition("/")[2])
     monkeypatch.chdir(tmp_path)
@@ -56,12 +57,21 @@ def test_the_catalogue_commands_run_as_written(newcomer, cli):
     for words in [*typed(ROOT / "docs/fill.md", ""), *typed(ROOT / "docs/setup.md", "")]:
         cli(*words)
     reports = {path.parent.name for path in newcomer.glob("*/report.html")}
-    assert reports == {"catalog-fill", "trained", "with-model", "catalog-audit", "catalog-evaluate-fill"}
+    assert reports == {
+        "catalog-fill",
+        "trained",
+        "with-model",
+        "images-draft",
+        "catalog-audit",
+        "catalog-evaluate-fill",
+    }
 
 
 def test_the_python_examples_run(newcomer):
     names = {}
-    for block in blocks(ROOT / "docs/python.md", "python")[:2]:
+    for block in blocks(ROOT / "docs/python.md", "python"):
         exec(block, names)
-    assert names["filling"].suggestions
+    assert set(names["filling"].to_frame().column) == {"Material"}
+    assert (newcomer / "out/applied/import/changes.csv").exists()
     assert len(names["tags"]) == 80
+    assert "confidence" in names["boxes"]
