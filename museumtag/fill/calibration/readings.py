@@ -56,8 +56,10 @@ def vouch_readings(prediction: Prediction, guesses: Guesses, eligible: np.ndarra
             continue
         weights = 1 / (1 + _CORRELATION * (np.bincount(clusters)[clusters] - 1))
         right = weights @ agrees[tried]
-        if lower_bound(right / weights.sum(), weights.sum()) >= precision:
-            confidence[follows & (stated.kind[:, 0] == kind)] = (right + 0.5) / (weights.sum() + 1)
+        written = follows & (stated.kind[:, 0] == kind)
+        # A few cells can fall short of their expected share by chance.
+        if lower_bound(right / weights.sum(), 1 / (1 / weights.sum() + 1 / written.sum())) >= precision:
+            confidence[written] = (right + 0.5) / (weights.sum() + 1)
             checked += len(tried)
     sure = confidence > 0
     return Readings(Vouched(sure, float(confidence[sure].mean()) if sure.any() else None, checked), confidence)

@@ -43,7 +43,7 @@ class Likeness:
 def measure_likeness(dataset: Dataset, target: Target, cases: Cases, seed: int) -> Likeness:
     if not target.is_learnable:
         return Likeness(np.zeros(len(cases), bool), np.ones(len(cases)), True)
-    groups = list(_groups(dataset, target, cases, seed))
+    groups = [] if cases.is_trial.all() else list(_groups(dataset, target, cases, seed))
     found = Likeness(np.ones(len(cases), bool), np.zeros(len(cases)), any(group.differs for group in groups))
     for group in groups if found.is_shifted else ():
         found.alike[group.cases] = group.scores <= (_alike_up_to(group) if _may_be_a_mixture(target) else -np.inf)
