@@ -3,8 +3,8 @@
 Pictures that learn from each other grow sure of their shared mistakes too, so the head's own probability says only
 that a picture belongs with its classmates. Whether that group has the right name shows in how clearly the class names
 choose it for the group as a whole, and in how well they fit the labels at all. A logistic regression (Platt, 1999)
-joins the three. It was fitted on other collections, with an error counting double, so it errs towards `unsure`, and it
-assumes that the backbone knows this collection's classes about as well as it seems to.
+joins the three. It was fitted on other collections, with an error counting double, so it errs towards `unsure`. A
+group to which the names clearly give the wrong class cannot be noticed.
 """
 
 import torch

@@ -69,7 +69,7 @@ def with_synonyms(classes: Sequence[Term]) -> list[Term]:
     """Each class with the further English words that the built-in terms have for it."""
     thesaurus, worded = load_thesaurus(), []
     for term in classes:
-        concept = thesaurus.lookup(term.label)
+        concept = thesaurus.lookup(term.label, language="en")
         words = (*term.synonyms, *(concept.words.get("en", ()) if concept else ()))
         worded.append(replace(term, synonyms=tuple(word for word in dict.fromkeys(words) if word != term.label)))
     return worded

@@ -6,8 +6,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from museumtag.adapt.recipe import Recipe
-from museumtag.adapt.selection import Sample
+from museumtag.adapt.recipe import StudentRecipe
+from museumtag.adapt.selection import PictureSample
 from museumtag.adapt.student import Student
 from museumtag.adapt.tagger import Tagger
 from museumtag.adapt.views import cached_tokens, picture_views, token_views
@@ -19,7 +19,7 @@ _PICTURES_FOR_PROMPTS = 16
 
 
 def train_student(
-    start: Tagger, sample: Sample, targets: Tensor, shares: Tensor, recipe: Recipe, work: Path | None
+    start: Tagger, sample: PictureSample, targets: Tensor, shares: Tensor, recipe: StudentRecipe, work: Path | None
 ) -> Tagger:
     """Train a student that begins with the head of `start`, which reads the backbone alone, to say `targets`."""
     backbone, scale = start.backbone, recipe.head_scale
@@ -59,7 +59,7 @@ def train_student(
     )
 
 
-def _mean_patch(tagger: Tagger, sample: Sample, block: int) -> Tensor:
+def _mean_patch(tagger: Tagger, sample: PictureSample, block: int) -> Tensor:
     """A prompt that starts as an ordinary patch disturbs the tower far less than a random one."""
     tower = tagger.backbone.tower
 

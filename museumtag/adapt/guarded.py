@@ -9,8 +9,8 @@ from torch import Tensor
 from museumtag.adapt import guard
 from museumtag.adapt.distil import train_student
 from museumtag.adapt.neighbours import NeighbourGraph, look_alike_spaces
-from museumtag.adapt.recipe import Recipe
-from museumtag.adapt.selection import Sample, Selection
+from museumtag.adapt.recipe import StudentRecipe
+from museumtag.adapt.selection import PictureSample, Selection
 from museumtag.adapt.student import Head
 from museumtag.adapt.tagger import Tagger
 from museumtag.adapt.teacher import fit_head, pseudo_label
@@ -24,13 +24,13 @@ class _Taught:
     """A teacher that the guard has kept, with what it was made from."""
 
     selection: Selection
-    sample: Sample  # as the teacher sees it
+    sample: PictureSample  # as the teacher sees it
     beliefs: Tensor
     graph: NeighbourGraph
 
 
 def adapt_with_guard(
-    zero_shot: Tagger, sample: Sample, recipe: Recipe | None, insist: bool, work: Path | None
+    zero_shot: Tagger, sample: PictureSample, recipe: StudentRecipe | None, insist: bool, work: Path | None
 ) -> Selection:
     """With `insist`, the student of `recipe` is trained even where it is unlikely to be kept."""
     scores = zero_shot.logits(sample.embeddings)
@@ -56,7 +56,9 @@ def adapt_with_guard(
     return _try_student(zero_shot, _Taught(selection, sample, labels.beliefs, graph), recipe, insist, work)
 
 
-def _try_student(zero_shot: Tagger, taught: _Taught, recipe: Recipe, insist: bool, work: Path | None) -> Selection:
+def _try_student(
+    zero_shot: Tagger, taught: _Taught, recipe: StudentRecipe, insist: bool, work: Path | None
+) -> Selection:
     """The student's job is to tag new pictures as the teacher would, so both are tried on pictures held out."""
     selection, sample, beliefs = taught.selection, taught.sample, taught.beliefs
     held = min(_MOST_HELD_OUT, round(_HELD_OUT_SHARE * len(sample)))

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from museumtag.adapt.calibration import class_reliability
 from museumtag.adapt.guarded import adapt_with_guard
 from museumtag.adapt.paper import adapt_as_in_paper
-from museumtag.adapt.recipe import GPU_MINUTES, MOST_PICTURES, Recipe, fitted_recipe, paper_recipe
-from museumtag.adapt.selection import Sample, Selection, sample_rows
+from museumtag.adapt.recipe import GPU_MINUTES, MOST_PICTURES, StudentRecipe, fitted_recipe, paper_recipe
+from museumtag.adapt.selection import PictureSample, Selection, sample_rows
 from museumtag.adapt.tagger import Embeddings, Tagger
 from museumtag.adapt.tagging import THRESHOLD, Tag, decide_tags, require_readable
 from museumtag.errors import MuseumtagError
@@ -82,16 +82,16 @@ def adapt(zero_shot: Tagger, pictures: Sequence[Picture], settings: Settings, wo
     return Adaptation(tagger, tags, embeddings, selection, len(sample), zero_shot, before)
 
 
-def _draw_sample(tagger: Tagger, pictures: Sequence[Picture], most: int, seed: int) -> Sample:
+def _draw_sample(tagger: Tagger, pictures: Sequence[Picture], most: int, seed: int) -> PictureSample:
     keys = content_keys(pictures)
     rows = sample_rows(keys, most, seed)
     embeddings = tagger.look([pictures[row] for row in rows])
     require_readable(embeddings.readable)
     rows = [row for row, readable in zip(rows, embeddings.readable.tolist()) if readable]
-    return Sample([pictures[row] for row in rows], [keys[row] for row in rows], embeddings[embeddings.readable])
+    return PictureSample([pictures[row] for row in rows], [keys[row] for row in rows], embeddings[embeddings.readable])
 
 
-def _student_recipe(zero_shot: Tagger, pictures: int, settings: Settings) -> Recipe | None:
+def _student_recipe(zero_shot: Tagger, pictures: int, settings: Settings) -> StudentRecipe | None:
     """On a CPU a student costs more time than it will ever save, so there it is trained only when asked for."""
     minutes = settings.minutes
     if minutes is None:

@@ -11,6 +11,7 @@ from museumtag import progress
 from museumtag.adapt.job import Adaptation
 
 _MOST_POINTS, _FEWEST_POINTS = 1000, 10
+_TEMPERATURE, _PERPLEXITY, _ITERATIONS = 3.0, 30, 400
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def draw_maps(adaptation: Adaptation, seed: int) -> Maps | None:
 
 def _lay_out(logits: Tensor, seed: int) -> np.ndarray:
     # Roots of probabilities lie at Hellinger distances. Softened, or all sure pictures of a class would be one point.
-    points = (logits / 3).softmax(1).sqrt().numpy()
-    perplexity = min(30, (len(points) - 1) / 3)
-    places = TSNE(perplexity=perplexity, max_iter=400, init="random", random_state=seed).fit_transform(points)
+    points = (logits / _TEMPERATURE).softmax(1).sqrt().numpy()
+    perplexity = min(_PERPLEXITY, (len(points) - 1) / 3)
+    places = TSNE(perplexity=perplexity, max_iter=_ITERATIONS, init="random", random_state=seed).fit_transform(points)
     return (places - places.min(0)) / np.maximum(np.ptp(places, axis=0), 1e-9)

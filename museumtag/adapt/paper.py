@@ -13,8 +13,8 @@ from museumtag.adapt import guard
 from museumtag.adapt.classes import class_sentences, with_synonyms
 from museumtag.adapt.distil import train_student
 from museumtag.adapt.neighbours import NeighbourGraph, whitened
-from museumtag.adapt.recipe import MOST_PICTURES, Recipe
-from museumtag.adapt.selection import Sample, Selection
+from museumtag.adapt.recipe import MOST_PICTURES, StudentRecipe
+from museumtag.adapt.selection import PictureSample, Selection
 from museumtag.adapt.student import Head
 from museumtag.adapt.tagger import Tagger
 from museumtag.adapt.teacher import pseudo_label
@@ -30,7 +30,7 @@ _VARIATIONS = (
 _BALANCING_ROUNDS = 50
 
 
-def adapt_as_in_paper(zero_shot: Tagger, sample: Sample, recipe: Recipe, work: Path | None) -> Selection:
+def adapt_as_in_paper(zero_shot: Tagger, sample: PictureSample, recipe: StudentRecipe, work: Path | None) -> Selection:
     """Hard labels from a fixed teacher, equal shares, and a student that is always kept."""
     classes, plain = len(zero_shot.classes), sample.embeddings.plain
     # The paper's heads read embeddings at their own length.
@@ -56,8 +56,8 @@ def adapt_as_in_paper(zero_shot: Tagger, sample: Sample, recipe: Recipe, work: P
         return selection
     kinds = zero_shot.kind, teacher.kind, student.kind
     diagnostics = tuple(guard.diagnose(kind, each, scores, graph) for kind, each in zip(kinds, (scores, *logits)))
-    if reason := guard.against_teacher(diagnostics[-1], diagnostics[0]):
-        progress.note(f"This model may be worse than zero-shot tagging: {reason}. The default recipe checks that.")
+    if diagnostics[-1].agreement < diagnostics[0].agreement:
+        progress.note("This model may be worse than zero-shot tagging: look-alikes agree less. Try the default recipe.")
     return replace(selection, diagnostics=diagnostics)
 
 

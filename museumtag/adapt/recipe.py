@@ -29,7 +29,7 @@ _AUGMENTING = 1e9
 
 
 @dataclass(frozen=True)
-class Recipe:
+class StudentRecipe:
     pictures: int  # how many the student learns from
     first_block: int  # 0: the whole tower, on augmented pictures. Later: the last blocks, on cached tokens
     prompts: int
@@ -42,7 +42,7 @@ class Recipe:
     def prompts_at(self, step: int) -> int:
         return min(self.prompts, 1 + step // self.steps_a_prompt) if self.steps_a_prompt else self.prompts
 
-    def without_end(self) -> "Recipe":
+    def without_end(self) -> "StudentRecipe":
         """What a checkpoint depends on. At a constant rate, a longer training goes on from a shorter one's."""
         return replace(self, schedule=replace(self.schedule, epochs=0)) if self.schedule.shape == "constant" else self
 
@@ -51,7 +51,7 @@ class Recipe:
         return self.schedule.epochs * math.ceil(self.pictures / self.schedule.batch_size)
 
 
-def paper_recipe(backbone: Backbone, pictures: int, epochs: int | None, seed: int) -> Recipe:
+def paper_recipe(backbone: Backbone, pictures: int, epochs: int | None, seed: int) -> StudentRecipe:
     """The paper leaves the weights of the loss's terms open. With weights of one the student only copies its teacher.
 
     Fifty untrained prompts at once put the student at chance, and a small collection's ten epochs are too few steps to
@@ -61,10 +61,12 @@ def paper_recipe(backbone: Backbone, pictures: int, epochs: int | None, seed: in
     at_once = _most_at_once(backbone, len(backbone.tower.blocks), _PAPER_PROMPTS)
     schedule = Schedule(epochs, _PAPER_BATCH, 5e-4, 1e-4, shape="constant", seed=seed, most_at_once=at_once)
     loss = InformationLoss(entropy=3, diversity=5, smoothing=0.1)
-    return Recipe(pictures, 0, _PAPER_PROMPTS, schedule, loss, steps_a_prompt=_PAPER_STEPS_A_PROMPT)
+    return StudentRecipe(pictures, 0, _PAPER_PROMPTS, schedule, loss, steps_a_prompt=_PAPER_STEPS_A_PROMPT)
 
 
-def fitted_recipe(backbone: Backbone, pictures: int, minutes: float, blocks: int | None, seed: int) -> Recipe | None:
+def fitted_recipe(
+    backbone: Backbone, pictures: int, minutes: float, blocks: int | None, seed: int
+) -> StudentRecipe | None:
     """The deepest student that `minutes` pay a few epochs for, or None where there is to be none."""
     machine = backbone.machine
     if not minutes or not (depth := len(backbone.tower.blocks)):
@@ -90,7 +92,9 @@ def fitted_recipe(backbone: Backbone, pictures: int, minutes: float, blocks: int
     at_once = _most_at_once(backbone, trained, _PROMPTS)
     schedule = Schedule(epochs, _BATCH, rate, weight_decay=0, warmup_steps=3, seed=seed, most_at_once=at_once)
     loss = InformationLoss(entropy=0.5, diversity=1)
-    return Recipe(count, depth - trained, _PROMPTS, schedule, loss, _KEPT_TOKENS, _HEAD_SCALE * backbone.logit_scale)
+    return StudentRecipe(
+        count, depth - trained, _PROMPTS, schedule, loss, _KEPT_TOKENS, _HEAD_SCALE * backbone.logit_scale
+    )
 
 
 def _most_at_once(backbone: Backbone, blocks: int, prompts: int) -> int | None:

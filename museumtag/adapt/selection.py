@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from museumtag.adapt.guard import Diagnostics
-from museumtag.adapt.recipe import Recipe
+from museumtag.adapt.recipe import StudentRecipe
 from museumtag.adapt.tagger import Embeddings, Tagger
 from museumtag.files import fingerprint
 from museumtag.images.picture import Picture
 
 
 @dataclass(frozen=True)
-class Sample:
+class PictureSample:
     """Different, readable pictures to learn from, in a random order."""
 
     pictures: list[Picture]
@@ -23,8 +23,8 @@ class Sample:
     def __len__(self) -> int:
         return len(self.pictures)
 
-    def __getitem__(self, rows: slice) -> "Sample":
-        return Sample(self.pictures[rows], self.keys[rows], self.embeddings[rows])
+    def __getitem__(self, rows: slice) -> "PictureSample":
+        return PictureSample(self.pictures[rows], self.keys[rows], self.embeddings[rows])
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Selection:
     verdict: str
     diagnostics: tuple[Diagnostics, ...] = ()
     evening: float = 0.0
-    recipe: Recipe | None = None  # None if no student was trained
+    recipe: StudentRecipe | None = None  # None if no student was trained
     parameters: int = 0  # that the student trained
 
 

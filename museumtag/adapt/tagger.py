@@ -22,6 +22,7 @@ from museumtag.models.embedding import Encoder, embed_pictures
 
 BACKBONE = "siglip2"
 _SECOND_VIEW_WEIGHT = 0.5  # of each of DINOv2's two parts, beside the backbone's embedding
+_ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,11 @@ class Tagger:
             plain = torch.from_numpy(embed_pictures(self.backbone, pictures).vectors)
             if self.second_view is None:
                 return Embeddings(plain, plain)
-            return Embeddings(plain, join_views(plain, torch.from_numpy(self.second_view.embed(pictures).vectors)))
+            second = torch.from_numpy(self.second_view.embed(pictures).vectors)
+            both = torch.empty(len(plain), plain.shape[1] + second.shape[1])
+            for rows in torch.arange(len(both)).split(_ROWS_AT_ONCE):  # all at once takes twice the memory
+                both[rows] = join_views(plain[rows], second[rows])
+            return Embeddings(plain, both)
         key = fingerprint(self.first_block, *(self.learned[name].numpy() for name in sorted(self.learned)))
         encoder = Encoder(self.encode_both, f"-student-{key}", (2 * self.backbone.width,))
         return Embeddings(

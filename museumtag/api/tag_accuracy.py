@@ -77,8 +77,8 @@ def evaluate_tags(
         used = tagger.classes
         lines = [as_line(tag, used) for tag in tag_with(tagger, pictures, threshold)]
         accuracy = score(lines, truths, {term.label: term.synonyms for term in used})
-        options = {"labels": labels, "label_column": label_column, "images": opened.images, "model": model}
-        options |= {"classes": class_file(classes), "template": templates, "threshold": threshold}
+        options: dict[str, Any] = {"labels": labels, "label_column": label_column, "images": opened.images}
+        options |= {"model": model, "classes": class_file(classes), "template": templates, "threshold": threshold}
         options |= {"backbone": backbone, "device": device}
         return job.finish(TagEvaluation(accuracy, tagger.describe(), options, [labels, class_file(classes)]))
 

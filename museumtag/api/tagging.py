@@ -105,7 +105,8 @@ def adapt(
         pictures, terms = given_pictures(opened), given_classes(classes)
 
         from museumtag.adapt import job as method
-        from museumtag.adapt.choice import choose_tagger
+        from museumtag.adapt.choice import open_backbone
+        from museumtag.adapt.tagger import zero_shot_tagger
         from museumtag.adapt.tagging import THRESHOLD
 
         if multi or not terms:
@@ -117,7 +118,8 @@ def adapt(
             made = opened, subjects.tagger, subjects.tags, used, subjects.reviewed
             return job.finish(Adapting(*made, verdict=subjects.verdict, sample_size=subjects.sample_size))
         threshold = options.for_one(THRESHOLD)
-        zero_shot = choose_tagger(terms, None, templates, backbone or (_PAPER_BACKBONE if is_paper else None), device)
+        backbone = backbone or (_PAPER_BACKBONE if is_paper else None)
+        zero_shot = zero_shot_tagger(open_backbone(backbone, device), terms, templates)
         settings = method.Settings(recipe, minutes, blocks, seed, threshold, epochs)
         adaptation = method.adapt(zero_shot, pictures, settings, job.work)
         adapted = opened, adaptation.tagger, adaptation.tags, options.record(**training, threshold=threshold)

@@ -27,14 +27,14 @@ _RIVALRY = 1.25  # what a term loses on a patch, for each unit by which the best
 
 
 @dataclass(frozen=True)
-class _Weights:
+class _Coefficients:
     patches: float
     whole: float
     bias: float
 
 
 # `python benchmarks/subjects.py --fit` gives these. Other backbones borrow those of the one that was trained alike.
-_SIGLIP, _CLIP = _Weights(32.4, 2.8, -8.23), _Weights(18.4, 14.8, -5.17)
+_SIGLIP, _CLIP = _Coefficients(32.4, 2.8, -8.23), _Coefficients(18.4, 14.8, -5.17)
 
 
 @dataclass(frozen=True)

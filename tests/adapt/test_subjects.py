@@ -94,6 +94,7 @@ def test_titles_name_keywords_and_their_kinds_but_notes_and_makers_do_not(few, t
 
 def test_a_keyword_in_another_language_is_matched_in_english_too():
     assert own_keywords([Term("Pferd")], load_thesaurus())[0].names == ("Pferd", "horse")
+    assert own_keywords([Term("horse"), Term("dog"), Term("pain")], load_thesaurus())[2].names == ("pain",)
 
 
 def test_built_in_subjects_follow_the_column_and_the_denied_terms(few, tmp_path):

@@ -12,9 +12,12 @@ from museumtag.adapt.selection import sample_rows
 from museumtag.adapt.subjects.learning import learn_from_pictures, learn_from_review
 from museumtag.adapt.subjects.tagger import Mentioned, Reviewed, SubjectTagger, decide_subjects
 from museumtag.adapt.tagging import Tag
+from museumtag.errors import MuseumtagError
 from museumtag.images.picture import Picture
 from museumtag.models.cache import content_keys
 from museumtag.models.subjects import THRESHOLD
+
+MOST_PAIRS = 250_000_000  # of a picture and a keyword; each takes eight bytes
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,11 @@ def tag_subjects(
     seed: int = 0,
 ) -> Subjects:
     """Unless `adapting`, no picture's keywords depend on another picture that nobody has reviewed."""
+    if len(pictures) * len(tagger.keywords) > MOST_PAIRS:
+        raise MuseumtagError(
+            f"With {len(tagger.keywords):,} keywords, --multi takes {MOST_PAIRS // len(tagger.keywords):,} pictures at "
+            f"a time, and there are {len(pictures):,}. Shorten the list, or tag the pictures folder by folder."
+        )
     threshold = THRESHOLD if threshold is None else threshold
     evidence, sample_size = tagger.look(pictures, mentioned), 0
     if adapting:

@@ -30,15 +30,15 @@ class Keyword:
 
 
 def own_keywords(classes: Sequence[Term], thesaurus: Thesaurus) -> list[Keyword]:
-    """`river or lake` is either. A word that the built-in terms know in another language is matched in English too."""
-    keywords = []
+    """`river or lake` is either. In a list of another language, words that the thesaurus has are matched in English."""
+    keywords, language = [], thesaurus.language_of(term.label for term in classes)
     for term in classes:
         words, names, concepts = _words(term), [], []
         for word in words:
             names.append(" ".join(_BRACKETS.sub(" ", word).split()))
-            if concept := thesaurus.lookup(word, Facet.SUBJECT):
+            if concept := thesaurus.lookup(word, Facet.SUBJECT, language):
                 concepts.append(concept.label)
-                names += () if thesaurus.lookup(word, Facet.SUBJECT, "en") else concept.pictured
+                names += () if language == "en" else concept.pictured
         names += (line.strip() for line in term.description.splitlines() if line.strip())
         keywords.append(Keyword(term, tuple(dict.fromkeys(names)), tuple(dict.fromkeys(concepts))))
     return keywords
@@ -61,7 +61,7 @@ def built_in_keywords(
             Term(label),
             tuple(name for concept in concepts for name in concept.pictured),
             tuple(concept.label for concept in concepts),
-            tuple(other for other in dict.fromkeys(broader) if other in by_label and other != label),
+            tuple(other for other in dict.fromkeys(broader) if other and other in by_label and other != label),
         )
 
     return [keyword(label, concepts) for label, concepts in by_label.items()]
@@ -85,7 +85,7 @@ def mentioned_keywords(
             places[label].append(place)
 
     def read(text: str) -> set[int]:
-        analysis, found = finder.analyse(text), set()
+        analysis, found = finder.analyse(text), set[int]()
         for mention in analysis.mentions:
             if _is_shown(mention.role, text[mention.start]) and (concept := mention.concept(Facet.SUBJECT)):
                 found.update(place for each in (concept, *thesaurus.ancestors(concept)) for place in places[each.label])
