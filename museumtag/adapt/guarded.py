@@ -75,7 +75,10 @@ def _try_student(
     recipe = replace(recipe, pictures=min(recipe.pictures, len(sample) - held))
     rows = slice(held, held + recipe.pictures)
     student = train_student(start, sample[rows], beliefs[rows], beliefs.mean(0), recipe, work)
-    logits = student.logits(student.look(sample.pictures))
+    # It trained on altered views, perhaps of only some pictures. Its head is fitted again to them all, as they are.
+    own = F.normalize(student.look(sample.pictures).own, dim=1)
+    student = replace(student, head=fit_head(own[held:], student.head, beliefs[held:]))
+    logits = student.head(own).detach()
     first, teacher = selection.diagnostics
     teacher = replace(teacher, fidelity=wanted)
     learned = guard.diagnose(student.kind, logits, zero_shot.head(plain).detach(), taught.graph)
