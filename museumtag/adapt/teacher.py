@@ -78,7 +78,8 @@ def fit_head(embeddings: Tensor, start: Head, beliefs: Tensor) -> Head:
 
     solver.step(loss)
     turn = (whiten @ change[:-1]).T
-    return Head(start.weight + turn, change[-1] - turn @ mean)
+    bias = change[-1] - turn @ mean
+    return Head(start.weight + turn, bias if start.bias is None else start.bias + bias)
 
 
 def _propagate(scores: Tensor, neighbours: NeighbourGraph, points: Tensor, evening: float) -> Tensor:

@@ -60,6 +60,13 @@ def test_the_head_carries_the_gain_to_pictures_it_never_saw(clusters):
     assert accuracy(head(new), truth[1::2]) > accuracy(new @ names.T, truth[1::2]) + 0.1
 
 
+def test_a_head_that_is_already_right_stays_as_it_is(clusters):
+    pictures, _, names = clusters([20] * 4)
+    start = Head(names, torch.tensor([3.0, 0, -2, 1]))
+    logits = start(pictures).detach()
+    assert torch.allclose(fit_head(pictures, start, logits.softmax(1))(pictures), logits, atol=0.01)
+
+
 def test_a_group_whose_name_is_a_toss_up_is_unsure_however_tight_it_is():
     truth = torch.arange(4).repeat_interleave(30)
     logits, zero_shot = 20 * torch.eye(4)[truth], 8 * torch.eye(4)[truth]
