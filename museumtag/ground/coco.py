@@ -51,7 +51,7 @@ def read_boxes(path: Path) -> list[PictureBoxes]:
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
         wanted = (
-            "a comma-separated UTF-8 file with the columns image, phrase, x, y, width and height"
+            "a CSV file with the columns image, phrase, x, y, width and height"
             if is_csv
             else "a COCO file with images, categories and annotations"
         )

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, repeat
 from pathlib import Path
 
-from museumtag.files import read_listing, write_listing
+from museumtag.catalog.read import read_lines
+from museumtag.files import unescape, write_listing
 from museumtag.ground.boxes import Box, Size
 
 LISTING = "boxes.csv"
@@ -37,16 +39,23 @@ def write_box_lines(path: Path, lines: Iterable[BoxLine]) -> None:
 
 def read_box_lines(path: Path) -> Iterator[BoxLine]:
     """Raises KeyError for a missing column and ValueError for a cell that is not a number."""
-    for line in read_listing(path):
-        cells = {name.strip().lower(): cell.strip() for name, cell in line.items()}
+    header, *lines = read_lines(path) or [[]]  # a spreadsheet may have saved it again, in its own way
+    names = [name.strip().lower() for name in header]
+    for line in lines:
+        cells = {name: unescape(cell.strip()) for name, cell in zip(names, chain(line, repeat("")))}
         if not (cells["image"] and cells["x"]):
             continue
-        x, y, width, height = (float(cells[name]) for name in ("x", "y", "width", "height"))
+        x, y, width, height = (_number(cells[name]) for name in ("x", "y", "width", "height"))
         found = cells.get("status", "").lower() != "unsure"
-        confidence = float(cells["confidence"]) if cells.get("confidence") else None
+        confidence = _number(cells["confidence"]) if cells.get("confidence") else None
         # 0.1.0 had no such column, and exported every box that it found.
         sure = found and cells.get("sure", "").lower() != "no"
-        box = Box(cells["phrase"], x, y, width, height, float(cells.get("score") or 1), found, confidence, sure)
+        box = Box(cells["phrase"], x, y, width, height, _number(cells.get("score") or "1"), found, confidence, sure)
         size = int(cells.get("image_width") or 0), int(cells.get("image_height") or 0)
         row = int(cells["row"]) if cells.get("row") else None
         yield BoxLine(cells["image"], size, box, row, cells.get("id", ""), cells.get("canvas", ""))
+
+
+def _number(cell: str) -> float:
+    """A comma is taken for the decimal mark."""
+    return float(cell.replace(",", "."))

@@ -14,7 +14,7 @@ from museumtag.models.backbone import Backbone
 from museumtag.models.patches import EVERYDAY_THINGS, SURROUNDINGS, embed_patches, encode_tokens, term_vectors
 
 GRID = 28  # cells along each side of a picture
-PRESENT = 0.5
+PRESENT = 0.48  # the presence from which a phrase is `found`
 _TILE = GRID // 2
 _TILE_CORNERS = list(product((0, _TILE // 2, _TILE), repeat=2))
 _PEOPLE = ("person", "man", "woman", "child")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 import torch
@@ -65,36 +66,34 @@ def teach(engine: Regions, examples: Sequence[Example], seed: int) -> tuple[int,
     """The number of phrases judged, and the accuracy before and after, by cross-validation over the pictures."""
     start = engine.weights
     with progress.stage("Learning from the boxes", FOLDS + 1) as advance:
-        before = [each for one in examples for each in judged_votes(one, _choices(one, engine.learned), start)]
+        before: list[Judged] = []
         choices: list[list[Choices]] = [[] for _ in examples]
         for fold in range(FOLDS):
-            learned = engine.learned | fit_probes(_without(examples, fold), seed)
-            choices[fold::FOLDS] = [_choices(each, learned) for each in examples[fold::FOLDS]]
+            held_out, learned = examples[fold::FOLDS], engine.learned | fit_probes(_without(examples, fold), seed)
+            before.append(
+                [each for one in held_out for each in judged_votes(one, _choices(one, engine.learned), start)]
+            )
+            choices[fold::FOLDS] = [_choices(one, learned) for one in held_out]
             advance(1)
-        folds = held_out_votes(examples, choices, start.merit, _MERIT_PENALTY)
-        after = [each for fold in folds for each in fold]
-        chances = []
-        for own in folds:
-            others = [each for other in folds if other is not own for each in other]
-            chances += _chances(own, fit_confidence(others, start.confidence, _CONFIDENCE_PENALTY))
-        old, new = _accuracy(before, _chances(before, start.confidence)), _accuracy(after, chances)
-        if new.hit >= old.hit:
+        after, merit = _held_out_votes(examples, choices, start.merit), start.merit
+        if _hits(after) > _hits(before):
             engine.learned |= fit_probes(examples, seed)
-            merit = fit_merit(examples, choices, start.merit, _MERIT_PENALTY)
-            engine.weights = Weights(merit, fit_confidence(after, start.confidence, _CONFIDENCE_PENALTY))
+            merit = fit_merit(examples, choices, merit, _MERIT_PENALTY)
         else:
-            progress.note("The boxes on held-out pictures got no better, so the engine was kept as it was.")
+            progress.note("The boxes on held-out pictures got no better, so only the confidence was fitted to yours.")
+            after = before
+        refit = partial(fit_confidence, start=start.confidence, penalty=_CONFIDENCE_PENALTY)
+        engine.weights = Weights(merit, refit(_joined(after)))
+        confidences = [refit(_joined(_without(after, fold))) for fold in range(FOLDS)]
         advance(1)
-    return len(before), old, new
+    return len(_joined(before)), _accuracy(before, [start.confidence] * FOLDS), _accuracy(after, confidences)
 
 
-def held_out_votes(
-    examples: Sequence[Example], choices: Sequence[list[Choices]], start: torch.Tensor, penalty: float
-) -> list[Judged]:
+def _held_out_votes(examples: Sequence[Example], choices: Sequence[list[Choices]], start: torch.Tensor) -> list[Judged]:
     """Each fold's boxes, ranked by weights from the other folds."""
     folds = []
     for fold in range(FOLDS):
-        weights = Weights(fit_merit(_without(examples, fold), _without(choices, fold), start, penalty))
+        weights = Weights(fit_merit(_without(examples, fold), _without(choices, fold), start, _MERIT_PENALTY))
         held_out = zip(examples[fold::FOLDS], choices[fold::FOLDS])
         folds.append([each for example, own in held_out for each in judged_votes(example, own, weights)])
     return folds
@@ -136,14 +135,22 @@ def _without(things: Sequence[T], fold: int) -> list[T]:
     return [each for place, each in enumerate(things) if place % FOLDS != fold]
 
 
-def _chances(judged: Judged, confidence: torch.Tensor) -> list[float]:
-    return [vote.confidence(confidence) for vote, _ in judged]
+def _joined(folds: Sequence[Judged]) -> Judged:
+    return [each for fold in folds for each in fold]
 
 
-def _accuracy(judged: Judged, chances: Sequence[float]) -> Accuracy:
-    def percent(marks: Sequence[bool]) -> float:
-        return round(100 * sum(marks) / max(len(marks), 1), 1)
+def _hits(folds: Sequence[Judged]) -> int:
+    return sum(is_right for _, is_right in _joined(folds))
 
-    sure = [is_right for (_, is_right), chance in zip(judged, chances) if chance >= SURE]
-    hit = percent([is_right for _, is_right in judged])
-    return Accuracy(hit, percent([chance >= SURE for chance in chances]), percent(sure) if sure else None)
+
+def _accuracy(folds: Sequence[Judged], confidences: Sequence[torch.Tensor]) -> Accuracy:
+    """Each fold has its own weights for confidence."""
+
+    def percent(part: int, whole: int) -> float:
+        return round(100 * part / max(whole, 1), 1)
+
+    count = len(_joined(folds))
+    sure = [right for fold, own in zip(folds, confidences) for vote, right in fold if vote.confidence(own) >= SURE]
+    return Accuracy(
+        percent(_hits(folds), count), percent(len(sure), count), percent(sum(sure), len(sure)) if sure else None
+    )
