@@ -14,7 +14,7 @@ from torch import Tensor
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
-from museumtag.models.keys import encoder_key
+from museumtag.models.keys import code_key
 from museumtag.models.machine import Machine
 from museumtag.models.tower import PictureTower
 from museumtag.models.weights import locate
@@ -45,8 +45,9 @@ class Backbone:
     @property
     def key(self) -> str:
         """Differs whenever embeddings would: by weights, preprocessing, number format or code."""
+        code = code_key("models/backbone.py", "models/tower.py", "models/int8.py")
         return fingerprint(
-            self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, encoder_key()
+            self.revision, self.config, self.preprocessing, self.machine.dtype, self.machine.has_int8, code
         )
 
     @property

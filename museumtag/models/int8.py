@@ -20,7 +20,7 @@ class Int8Linear(nn.Module):
         """`floor` is a small negative number that inputs never go below, as after an activation."""
         super().__init__()
         weight = linear.weight.detach().float()
-        self.scales = weight.abs().amax(1).clamp_min(1e-8) / 127
+        self.scales = _largest_pair(weight).clamp_min(1e-8) / 127
         self.zeros = torch.zeros(len(weight), dtype=torch.long)
         self.packed = torch.ops.onednn.qlinear_prepack((weight / self.scales[:, None]).round().to(torch.int8), None)
         self.bias = linear.bias.detach().to(dtype)
@@ -55,6 +55,15 @@ def works(dtype: torch.dtype) -> bool:
         pass
     progress.note(f"The 8-bit picture encoder does not work with torch {torch.__version__}, so a slower one is used.")
     return False
+
+
+def _largest_pair(weight: Tensor) -> Tensor:
+    """For each output, the largest weight or sum of two neighbours.
+
+    Without VNNI, a processor adds neighbouring products in 16 bits. Scaled by this, they cannot overflow.
+    """
+    pairs = F.pad(weight, (0, weight.shape[1] % 2)).unflatten(1, (-1, 2)).sum(2)
+    return torch.maximum(weight.abs().amax(1), pairs.abs().amax(1))
 
 
 def _peaks(tokens: Tensor) -> Tensor:

@@ -17,10 +17,6 @@ from museumtag.models.cache import content_keys
 from museumtag.models.weights import present
 
 _PACKAGE = Path(__file__).parent.parent
-_ENCODER_CODE = ("models/backbone.py", "models/tower.py", "models/int8.py")
-# Embeddings take long to make again. When an edit to that code leaves them as they were, put its new key here.
-UNCHANGED_ENCODER = "bde16607dd2a53859e88339e3ead5ac6"
-_RELEASED_ENCODER = 3  # what 0.1.0 filed them under
 _MACHINE_SETTINGS = ("MUSEUMTAG_PLAIN_FLOATS", "CUDA_VISIBLE_DEVICES")
 
 
@@ -33,12 +29,6 @@ def code_key(*parts: str) -> str:
     sources = (path for path in files if path.parent.name != "__pycache__")
     # A checkout on Windows may have other line ends.
     return fingerprint(*(path.read_bytes().replace(b"\r\n", b"\n") for path in sources))
-
-
-def encoder_key() -> str | int:
-    """The `code_key` of the backbone's towers, or the earlier one under which they gave the same results."""
-    key = code_key(*_ENCODER_CODE)
-    return _RELEASED_ENCODER if key == UNCHANGED_ENCODER else key
 
 
 def model_key(names: Sequence[str], device: str | None) -> str:

@@ -40,8 +40,8 @@ class Machine:
 
     @property
     def has_int8(self) -> bool:
-        """Without VNNI, 8-bit products overflow or fall back to code far slower than floats."""
-        return not self.is_gpu and _cpu_has("avx512_vnni", "avx_vnni") and int8.works(self.dtype)
+        """On other processors, 8-bit products fall back to code far slower than floats."""
+        return not self.is_gpu and _cpu_has("avx2") and int8.works(self.dtype)
 
     def autocast(self) -> AbstractContextManager[object]:
         return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)

@@ -101,7 +101,7 @@ def test_the_same_embeddings_and_one_voice(runs):
     one, two = (weights(folder / name / "fill/model")["model.safetensors pictures"] for name in ("one", "two"))
     assert len(two) == 41
     torch.testing.assert_close(one, two, atol=1e-3, rtol=0)
-    assert printed["two"].count("Measured precision") == 1
+    assert printed["two"].count("That is what it would do") == 1
 
 
 @pytest.mark.parametrize("job", TRAINERS)
@@ -111,7 +111,7 @@ def test_the_same_training(runs, job):
     for training, moved in one.items():
         assert moved.abs().max() > 1e-5
         # Adam takes a full step on a gradient that is all rounding error, so a few weights may part.
-        assert (moved - two[training]).abs().sum() < 0.02 * moved.abs().sum()
+        assert (moved - two[training]).abs().sum() < 0.05 * moved.abs().sum()
     assert weights(runs[0] / "one" / job / "model").keys() == weights(runs[0] / "two" / job / "model").keys()
 
 

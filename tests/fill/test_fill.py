@@ -116,10 +116,9 @@ def test_nothing_is_written_where_nothing_can_be_known(museum, run, lines):
     places = [chance.choice(["Hill", "Dale", "Moor", "Fen", "Heath"]) for _ in range(60)]
     for record, row in enumerate(museum.rows):
         row["Place"] = museum.truth[record]["Place"] = places[record // 4]
-    scattered, backlog = (
-        range(1, 160, 8),
-        [record for lot in range(41, 60, 2) for record in range(4 * lot, 4 * lot + 4)],
-    )
+    lots = chance.sample(range(60), 30)
+    scattered = [4 * lot + chance.randrange(4) for lot in lots[:20]]
+    backlog = [record for lot in lots[20:] for record in range(4 * lot, 4 * lot + 4)]
     museum.blank(scattered, "Place")
     museum.blank(backlog, "Place", *DESCRIPTIVE)
     run(museum, "fill", "--column", "place")

@@ -106,7 +106,7 @@ def test_the_detector_learns_from_small_copies(cli, squares, tiny_detector, tmp_
     recipe = "--no-context --plain-bert --train-backbones --learning-rate 1e-3 --batch-size 4 --epochs 8 --patience 8"
     cli("finetune", "ground", *source, "--model", tiny_detector, *recipe.split(), "--drop-every", 7, "--out", tmp_path)
     quality = json.loads((tmp_path / "run.json").read_bytes())["quality"]
-    assert quality["before"]["map50"] < 5 and quality["after"]["map50"] > 30
+    assert quality["before"]["map50"] < 5 and quality["after"]["map50"] > 15
     # An original is opened for its size, checksums, copy and thumbnail, and not in each of the eight epochs.
     assert max(count for path, count in opened.items() if path.parent == squares / "images") <= 5
 

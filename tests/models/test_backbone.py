@@ -7,6 +7,7 @@ from PIL import Image
 from museumtag.images.folder import find_pictures
 from museumtag.models.backbone import Backbone
 from museumtag.models.embedding import Encoder, embed_pictures, embed_texts, unit
+from museumtag.models.int8 import Int8Linear
 from museumtag.models.machine import choose_machine
 
 TEXTS = ["oak", "a tall glazed vase with two handles", "青花瓷"]
@@ -22,7 +23,7 @@ def agreement(folder, backbone, pictures):
     return (unit(ours) * unit(torch.cat([theirs, their_texts]).numpy())).sum(1).min()
 
 
-@pytest.mark.parametrize("lacking", [(), ("bf16",), ("bf16", "vnni")])
+@pytest.mark.parametrize("lacking", [(), ("bf16",), ("bf16", "avx2")])
 @pytest.mark.parametrize("kind", ["tiny_backbone", "tiny_siglip"])
 def test_embeddings_are_open_clips(kind, lacking, request, example, monkeypatch):
     abilities = getattr(torch.cpu, "get_capabilities", dict)()
@@ -32,6 +33,15 @@ def test_embeddings_are_open_clips(kind, lacking, request, example, monkeypatch)
     backbone = Backbone(str(folder), choose_machine("cpu"))
     assert len(backbone.tower.blocks) == 3
     assert agreement(folder, backbone, find_pictures(example / "images")[:4]) > 0.995
+
+
+def test_8_bit_products_do_not_overflow():
+    """The largest inputs meet the largest weights, which a processor without VNNI adds in 16 bits."""
+    if not choose_machine("cpu").has_int8:
+        pytest.skip("this processor has no 8-bit products")
+    linear, tokens = torch.nn.Linear(64, 64).requires_grad_(False), torch.ones(1, 16, 64)
+    linear.weight.fill_(1)
+    torch.testing.assert_close(Int8Linear(linear, torch.float32)(tokens), linear(tokens), rtol=0.02, atol=0)
 
 
 @pytest.mark.weights

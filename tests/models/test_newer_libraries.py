@@ -18,7 +18,7 @@ PIXELS = torch.randint(256, (2, 32, 32, 3), generator=torch.Generator().manual_s
 @pytest.fixture
 def exact(tiny_backbone, monkeypatch):
     """The embeddings in float32. The processor then claims 8-bit products, which are tried afresh."""
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx_vnni": True}, raising=False)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True}, raising=False)
     int8.works.cache_clear()
     yield Backbone(str(tiny_backbone), choose_machine("cpu")).new_tower()(PIXELS)
     int8.works.cache_clear()

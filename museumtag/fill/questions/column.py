@@ -16,6 +16,7 @@ from museumtag.fill.questions.learning import Beliefs
 from museumtag.fill.suggestions import MOST_UNVOUCHED, ColumnSummary, Suggestion, within_the_rest
 
 _LEAST_CONFIDENCE = 0.6
+_HOPELESS = 0.01  # a guess with less confidence is not even shown
 _FEWEST_SKIPPED, _MOSTLY_SKIPPED = 5, 3.0  # a kind skipped this many times as often as the others leaves the pool
 _MARGIN = 1.96  # standard errors
 CellObjection = Callable[[int, str], str | None]  # why a value must not be written for a record
@@ -87,6 +88,7 @@ def settle_column(
             basis=ANSWERS if by_answers[blank] else "",
         )
     _apply_decisions(suggestions, answers)
+    suggestions = [_unless_hopeless(each, forecast.separator) for each in suggestions]
     is_open = np.array([bool(each.reason) for each in suggestions], bool) & ~answers.chosen & ~beliefs.inapplicable
     return ColumnState(
         suggestions, _summary(forecast, suggestions, answers, sample), pool, is_open * (1 - beliefs.confidence)
@@ -110,6 +112,13 @@ def _apply_decisions(suggestions: list[Suggestion], answers: Answers) -> None:
         if decision.value != each.value:
             each = Suggestion(each.record, each.column, decision.value, 1, "")
         suggestions[blank] = replace(each, confidence=1, reason="", basis="", decided=decision.state)
+
+
+def _unless_hopeless(each: Suggestion, separator: str) -> Suggestion:
+    """A list's confidence is that all of it is right, so a low one may still hold good values."""
+    if each.confidence >= _HOPELESS or not each.reason or each.quote or (separator and separator in each.value):
+        return each
+    return Suggestion(each.record, each.column, "", 0, each.reason)
 
 
 def _summary(
