@@ -92,7 +92,9 @@ def draft(
             else:
                 blank, thumbnails = _bare_blank(Path(scratch), pictures), {}
             collection = _open_blank(blank, images, pictures)
-            earlier = job.run and Earlier(take_decisions(job.run.folder, collection), read_draws(job.run.folder))
+            earlier = (
+                Earlier(take_decisions(job.run.folder, collection), read_draws(job.run.folder)) if job.run else None
+            )
             filling = fill_catalog(collection, choices, policy, learning.backbone, None, device, seed, None, earlier)
         filling = replace(filling, suggestions=mark_drafts(filling.suggestions))
         learning = replace(learning, opened=OpenCollection(collection, images, opened.settings, opened.notes))

@@ -22,7 +22,7 @@ COLUMNS = {
     **{"model": 28, "date": 12, "sheet": 14, "recognised by": 16, "format": 10},
 }
 State = Literal["unreviewed", "accepted", "edited"]
-_REVIEWED: dict[str, State] = {"accepted": "accepted", "edited": "edited"}
+REVIEWED: dict[str, State] = {"accepted": "accepted", "edited": "edited"}
 _SPELLINGS = {"accepted": "accept", "rejected": "reject"}
 
 
@@ -127,7 +127,7 @@ def _entries(lines: Iterable[list[str]], where: str) -> Iterator[Entry]:
             raise MuseumtagError(f"{where} was written by a newer museumtag. Upgrade museumtag to open it.")
         if not cells["column"].strip():
             continue
-        state = _REVIEWED.get(cells["state"].strip().lower(), "unreviewed")
+        state = REVIEWED.get(cells["state"].strip().lower(), "unreviewed")
         row, confidence = int(_number(cells["row"]) or 0), _number(cells["confidence"])
         change = Change(
             row,

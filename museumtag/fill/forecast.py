@@ -86,6 +86,5 @@ def _entries(place: str) -> list[str]:
 def _column(facts: dict, prefix: str, arrays: Mapping[str, np.ndarray]) -> ColumnForecast:
     facts["summary"] = ColumnSummary(*facts["summary"])
     facts["suggestions"] = [Suggestion(*line) for line in facts["suggestions"]]
-    return ColumnForecast(
-        **facts, **{name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
-    )
+    facts |= {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+    return ColumnForecast(**facts)

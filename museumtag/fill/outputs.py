@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from museumtag import __version__
-from museumtag.catalog.changes import Change
+from museumtag.catalog.changes import REVIEWED, Change
 from museumtag.catalog.collection import Collection
 from museumtag.fill.drafts import DRAFT
 from museumtag.fill.listings import QuestionLine, SuggestionLine, SuspectLine
@@ -80,7 +80,7 @@ def changes(suggestions: Sequence[Suggestion], lines: Sequence[SuggestionLine], 
     found = []
     for each, line in zip(suggestions, lines):
         if each.value and each.reason in ("", DRAFT):
-            state = each.decided if each.decided in ("accepted", "edited") else "unreviewed"
+            state = REVIEWED.get(each.decided, "unreviewed")
             confidence = None if each.decided else each.confidence
             found.append(Change(line.row, each.column, each.value, confidence, model, date, state, line.id, line.old))
     return found

@@ -15,6 +15,7 @@ from museumtag.files import fingerprint
 _OPEN_CLIP_FILES = ("open_clip_config.json", "open_clip_model.safetensors")
 _TRANSFORMERS_FILES = ("config.json", "model.safetensors")
 _TOKENIZER_FILES = ("*.json", "*.txt", "*.model")
+_LONGEST_WAIT = 24 * 3600  # seconds. Behind a slow mirror people set it to years, which overflows in the HTTP client.
 
 
 @dataclass(frozen=True)
@@ -137,11 +138,12 @@ def _weights_in(folder: Path, name: str) -> Weights:
 
 
 def download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.utils import disable_progress_bars
 
     source = source_of(name)
     disable_progress_bars()
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     cause = "the repository has no safetensors weights in the format needed"
     try:

@@ -42,7 +42,7 @@ def test_coco_files_read_back(tmp_path):
 
 def test_a_listing_that_a_spreadsheet_saved_again_reads_the_same(tmp_path):
     (tmp_path / "a.csv").write_text(
-        "Image;Phrase;X;Y;Width;Height\r\n;;;;;\r\nMère à la fenêtre.jpg;cat;0,5;0;10;10\r\n", "cp1252"
+        "Image;Phrase;X;Y;Width;Height\r\n;;;;;\r\nMère à la fenêtre.jpg;cat;0,5;0;10;10\r\n", "utf-16"
     )
     assert read_boxes(tmp_path / "a.csv") == [
         ("Mère à la fenêtre.jpg", (0, 0), [Box("cat", 0.5, 0, 10, 10, sure=True)])

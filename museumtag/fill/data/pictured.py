@@ -35,7 +35,7 @@ def pictured_terms(house: HouseTerms, facet: Facet, value_of: Callable[[str], in
         names.setdefault(value, []).extend(concept.pictured)
     for text, _ in Counter(house.uses).most_common(_MOST_KEYWORDS):
         if not names.get(value_of(text)):
-            names[value_of(text)] = [concept.label if (concept := house.named(text)) else text]
+            names[value_of(text)] = [meant.label if (meant := house.named(text)) else text]
     # A subject that may not be written is still judged, or its nearest allowed one would be taken for it.
     forbidden = [(-1, each.pictured) for each in concepts if each not in values]
     return PicturedTerms(thesaurus, values, broad, [each for each in (*names.items(), *forbidden) if each[1]])

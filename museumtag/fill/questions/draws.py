@@ -32,7 +32,9 @@ def tickets(marks: np.ndarray, column: str) -> np.ndarray:
 
 
 def write_draws(path: Path, draws: Draws) -> None:
-    pools = {name: [base64.b64encode(np.sort(pool).astype(_MARK)).decode() for pool in draws[name]] for name in draws}
+    pools = {
+        name: [base64.b64encode(np.sort(pool).astype(_MARK).data).decode() for pool in draws[name]] for name in draws
+    }
     write_json(path, {"format_version": FORMAT_VERSION, "pools": pools})
 
 

@@ -58,7 +58,7 @@ def gather_evidence(task: Task) -> Evidence:
     for place, name in enumerate(names):
         features[:, :, place] = named[name].reshape(len(candidates), -1)
     priors = {name: weight for source in sources for name, weight in source.priors.items()}
-    untried = 1 - math.prod(1 - source.untried(candidates) for source in sources)
+    untried = np.asarray(1 - math.prod(1 - source.untried(candidates) for source in sources))
     # A blank could not have been given a spelling that only its own cell has.
     is_within_reach = (task.other_uses(candidates) > 0) | target.needs_no_example[candidates]
     truth = target.holds(task.cases.record, candidates) & is_within_reach

@@ -1,9 +1,10 @@
 """Reviewing the cells that `fill` suggested, and answering its questions."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import ClassVar
 
 from museumtag.catalog.decisions import Decision, Subject
 from museumtag.catalog.table import loosely
@@ -22,7 +23,7 @@ _NONE: Verbs = {"none": ("Does not apply", "Does not apply")}
 
 
 class CellReview(RowReview):
-    stages = (
+    stages: ClassVar[Sequence[Stage]] = (
         Stage("questions", "Questions", "Start here. These answers teach museumtag most, and let it fill more cells."),
         Stage("written", "Written cells", "Look them over value by value, and untick what is wrong.", "grid"),
         Stage("suggested", "Suggestions", "Nothing vouches for these, so they go in only if you accept them."),
