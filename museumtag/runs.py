@@ -174,7 +174,7 @@ def read_run(folder: Path) -> dict[str, Any]:
         version = int(record["format_version"])
     except FileNotFoundError:
         raise MuseumtagError(f"{folder} has no {RECORD}. Give the folder that a finished run wrote.") from None
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise MuseumtagError(f"{folder / RECORD} is damaged. Run the command again with --overwrite.") from None
     if version > FORMAT_VERSION:
         raise MuseumtagError(f"{folder} was written by a newer museumtag. Upgrade museumtag to open it.")
@@ -247,7 +247,7 @@ def written_hashes(folder: Path) -> dict[str, list[str]]:
     """For each output, the hashes under which it counts as untouched."""
     try:
         return dict(json.loads((folder / _WRITTEN).read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

@@ -4,10 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
 
-T = TypeVar("T")
-R = TypeVar("R")
 DECODERS = min(os.cpu_count() or 1, 16)
 SHORT_SPINS = {
     "GOMP_SPINCOUNT": "1000",  # torch and scikit-learn on Linux, in turns of a loop
@@ -16,7 +13,7 @@ SHORT_SPINS = {
 }
 
 
-def work_ahead(work: Callable[[T], R], things: Iterable[T], workers: int, ahead: int) -> Iterator[Future[R]]:
+def work_ahead[T, R](work: Callable[[T], R], things: Iterable[T], workers: int, ahead: int) -> Iterator[Future[R]]:
     """Like a pool's `map`, but at most `ahead` results wait in memory, and an interruption drops the rest."""
     waiting: deque[Future[R]] = deque()
     pool = ThreadPoolExecutor(workers)

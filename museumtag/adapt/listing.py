@@ -49,7 +49,7 @@ def write_tags(path: Path, lines: Iterable[TagLine]) -> None:
 def read_tags(path: Path) -> list[TagLine]:
     try:
         return [_parse(cells) for cells in read_listing(path)]
-    except (KeyError, ValueError, TypeError):
+    except KeyError, ValueError, TypeError:
         raise MuseumtagError(
             f"{path} is not a {FILE} as `tag` and `adapt` write it. Run the command again to get one."
         ) from None

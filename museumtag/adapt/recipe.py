@@ -42,7 +42,7 @@ class StudentRecipe:
     def prompts_at(self, step: int) -> int:
         return min(self.prompts, 1 + step // self.steps_a_prompt) if self.steps_a_prompt else self.prompts
 
-    def without_end(self) -> "StudentRecipe":
+    def without_end(self) -> StudentRecipe:
         """What a checkpoint depends on. At a constant rate, a longer training goes on from a shorter one's."""
         return replace(self, schedule=replace(self.schedule, epochs=0)) if self.schedule.shape == "constant" else self
 

@@ -23,7 +23,7 @@ class PictureSample:
     def __len__(self) -> int:
         return len(self.pictures)
 
-    def __getitem__(self, rows: slice) -> "PictureSample":
+    def __getitem__(self, rows: slice) -> PictureSample:
         return PictureSample(self.pictures[rows], self.keys[rows], self.embeddings[rows])
 
 

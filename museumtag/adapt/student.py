@@ -25,7 +25,7 @@ class Head(nn.Linear):
             self.bias = nn.Parameter(bias.detach().float().clone())
         self.unit = unit
 
-    def scaled(self, factor: float) -> "Head":
+    def scaled(self, factor: float) -> Head:
         return Head(**{name: factor * each for name, each in self.state_dict().items()}, unit=self.unit)
 
     def forward(self, embeddings: Tensor) -> Tensor:

@@ -36,7 +36,7 @@ class Embeddings:
     def readable(self) -> Tensor:
         return self.plain.any(1)
 
-    def __getitem__(self, rows: Tensor | slice) -> "Embeddings":
+    def __getitem__(self, rows: Tensor | slice) -> Embeddings:
         return Embeddings(self.plain[rows], self.own[rows])
 
 

@@ -69,7 +69,7 @@ def _read(path: Path) -> etree._ElementTree | None:
         if not content.strip():
             return _empty()
         tree = etree.fromstring(content, etree.XMLParser(resolve_entities=False)).getroottree()
-    except (OSError, etree.XMLSyntaxError):
+    except OSError, etree.XMLSyntaxError:
         return None
     return tree if next(tree.iter(_name("rdf:RDF")), None) is not None else None
 

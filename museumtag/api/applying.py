@@ -5,17 +5,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy import pandas
+
 from museumtag import progress
 from museumtag.api.result import PathLike, Result, as_frame, existing, logging_notes, running
 from museumtag.errors import MuseumtagError
 from museumtag.runs import Run, read_run
+lazy from museumtag.api.draft import draft_again
+lazy from museumtag.api.fill import fill_again
+lazy from museumtag.review import applied as applying
+lazy from museumtag.review.exports import FOLDER, IMPORT_COLUMNS, import_line, write_applied
+lazy from museumtag.review.opening import ReviewedRun
+lazy from museumtag.review.routes import PageRoutes
+lazy from museumtag.review.server import serve
 
 if TYPE_CHECKING:
-    import pandas
-
     from museumtag.review.applied import Applied
-    from museumtag.review.opening import ReviewedRun
-    from museumtag.review.routes import PageRoutes
 
 Exclusions = Mapping[str, str] | Iterable[tuple[str, str]]
 
@@ -23,19 +28,15 @@ Exclusions = Mapping[str, str] | Iterable[tuple[str, str]]
 @dataclass
 class AppliedReview(Result):
     command = "apply"
-    applied: "Applied"
+    applied: Applied
     options: Mapping[str, Any]
     files: Mapping[str, str] = field(default_factory=dict)  # what each file that was last saved is for
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The lines of `import/changes.csv`."""
-        from museumtag.review.exports import IMPORT_COLUMNS, import_line
-
         return as_frame(IMPORT_COLUMNS, map(import_line, self.applied.changes))
 
     def write(self, run: Run) -> None:
-        from museumtag.review.exports import write_applied
-
         applied, source = self.applied, self.applied.run
         with progress.stage("Writing"):
             self.files = write_applied(run, applied, self.options["note"])
@@ -62,9 +63,6 @@ def apply(
 
     `note` names a field for the import files, with a note on each record's machine-made values.
     """
-    from museumtag.review.applied import Applied
-    from museumtag.review.exports import FOLDER
-
     reviewed = reviewed_run(run_dir, catalog, images, exclude)
     folder = Path(out) if out else reviewed.folder / FOLDER
     if folder.resolve() == reviewed.folder.resolve():
@@ -73,41 +71,32 @@ def apply(
     options["run_dir"] = options.pop("folder")
     with logging_notes():
         with progress.stage("Reading the decisions"):
-            applied = Applied(reviewed.open(), include_unreviewed)
+            applied = applying.Applied(reviewed.open(), include_unreviewed)
         if note and any(change.column.casefold() == note.casefold() for change in applied.changes):
             raise MuseumtagError(f"{note!r} is one of the columns that were filled. Give --note another field.")
         with running("apply", folder, overwrite) as job:
             return job.finish(AppliedReview(applied, options))
 
 
-def review(reviewed: "ReviewedRun", port: int, ready: Callable[["PageRoutes", str], None]) -> None:
+def review(reviewed: ReviewedRun, port: int, ready: Callable[[PageRoutes, str], None]) -> None:
     """Serve the review page until interrupted. `ready` is given what the page shows, and its address."""
-    from museumtag.review.server import serve
-
     with progress.stage("Opening the run"):
         routes = page_routes(reviewed)
     serve(routes, port, lambda address: ready(routes, address))
 
 
-def page_routes(reviewed: "ReviewedRun") -> "PageRoutes":
-    from museumtag.review.routes import PageRoutes
-
+def page_routes(reviewed: ReviewedRun) -> PageRoutes:
     return PageRoutes(reviewed, _fill_again)
 
 
 def reviewed_run(
     run_dir: PathLike, catalog: PathLike | None = None, images: PathLike | None = None, exclude: Exclusions = ()
-) -> "ReviewedRun":
-    from museumtag.review.opening import ReviewedRun
-
+) -> ReviewedRun:
     exclusions = tuple(exclude.items() if isinstance(exclude, Mapping) else exclude)
     return ReviewedRun(Path(run_dir), existing(catalog), existing(images), exclusions)
 
 
-def _fill_again(reviewed: "ReviewedRun") -> None:
-    from museumtag.api.draft import draft_again
-    from museumtag.api.fill import fill_again
-
+def _fill_again(reviewed: ReviewedRun) -> None:
     if read_run(reviewed.folder)["command"] != "draft":
         fill_again(reviewed.folder, reviewed.catalog, reviewed.images, reviewed.exclude)
     elif reviewed.exclude:

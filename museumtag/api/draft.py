@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from museumtag import progress
 from museumtag.api.fill import FillResult
@@ -22,9 +22,15 @@ from museumtag.fill.listings import QUESTIONS
 from museumtag.images.folder import find_pictures
 from museumtag.images.picture import Picture
 from museumtag.runs import RECORD, Run, is_main_process, read_run
-
-if TYPE_CHECKING:
-    from museumtag.api.opening import OpenCollection
+lazy from museumtag.api import opening
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.fill.job import Earlier, Policy, fill_catalog
+lazy from museumtag.fill.questions.draws import read_draws
+lazy from museumtag.report.draft_page import write_draft_page
+lazy from museumtag.report.draft_workbook import SHEET, read_own_columns, write_blank
+lazy from museumtag.report.evidence import SIDE
+lazy from museumtag.report.thumbnails import FOLDER, write_thumbnails
+lazy from museumtag.review.taking import TAKES_IN, take_decisions
 
 BACKBONE = "siglip2"  # the picture is all the evidence, and clip names far fewer objects rightly
 _BLANKS = ".blank"  # in the run folder: the catalogue that the workbook is a filled copy of
@@ -47,13 +53,11 @@ class DraftResult(FillResult):
             shutil.rmtree(outdated, ignore_errors=True)
 
     def write_report(self, run: Run) -> None:
-        from museumtag.report.draft_page import write_draft_page
-
         write_draft_page(run, self.learning.opened.require_catalog(), self.filling, self.thumbnails)
 
 
 def draft(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     *,
     precision: float | None = None,
     questions: int = QUESTIONS,
@@ -68,11 +72,6 @@ def draft(
 
     museumtag.open(images="photos").draft(out="photos-draft")
     """
-    from museumtag.api.opening import OpenCollection
-    from museumtag.fill.job import Earlier, Policy, fill_catalog
-    from museumtag.fill.questions.draws import read_draws
-    from museumtag.review.taking import TAKES_IN, take_decisions
-
     if opened.collection or not (images := opened.images):
         raise MuseumtagError("`draft` starts a catalogue from pictures alone. For one that exists, use `fill`.")
     given: dict[str, Any] = dict(zip(_OWN_OPTIONS, (precision, questions, terms, backbone, device, seed)))
@@ -104,16 +103,12 @@ def draft(
 
 def draft_again(run_folder: Path, images: Path | None = None) -> DraftResult:
     """Repeat a run with its own options, which takes in the answers. The pictures may have moved."""
-    from museumtag.api.opening import open
-
     options = read_run(run_folder)["options"]
     own = {name: options[name] for name in _OWN_OPTIONS}
-    return draft(open(images=images or options["images"]), **own, out=run_folder, overwrite=True)
+    return draft(opening.open(images=images or options["images"]), **own, out=run_folder, overwrite=True)
 
 
 def _pictures_in(images: Path, run: Run | None) -> list[Picture]:
-    from museumtag.report.thumbnails import FOLDER
-
     if not images.is_dir():
         raise MuseumtagError(f"{images} is not a folder. Give the folder that holds the pictures.")
     # The run folder may lie among the pictures, and is known for one only once a run has finished.
@@ -127,18 +122,12 @@ def _pictures_in(images: Path, run: Run | None) -> list[Picture]:
 
 def _bare_blank(folder: Path, pictures: Sequence[Picture]) -> Path:
     """For a job that saves nothing."""
-    from museumtag.report.draft_workbook import write_blank
-
     write_blank(folder / WORKBOOK, dict.fromkeys(pictures), {})
     return folder / WORKBOOK
 
 
 def _blank_of_run(folder: Path, images: Path, pictures: Sequence[Picture]) -> tuple[Path, dict[Picture, str]]:
     """The blank catalogue, and the report's thumbnails."""
-    from museumtag.report.draft_workbook import read_own_columns, write_blank
-    from museumtag.report.evidence import SIDE
-    from museumtag.report.thumbnails import FOLDER, write_thumbnails
-
     if not (thumbnails := write_thumbnails(folder, pictures, SIDE)):
         with suppress(OSError):
             (folder / FOLDER).rmdir()
@@ -167,8 +156,6 @@ def _has_drafted(folder: Path, images: Path) -> bool:
 
 def _open_blank(blank: Path, images: Path, pictures: Sequence[Picture]) -> Collection:
     """Its rows are those of `pictures`, so nothing needs matching."""
-    from museumtag.report.draft_workbook import SHEET
-
     reading = Reading(sheet=SHEET, id_column=IMAGE, image_column=IMAGE)
     with progress.stage("Reading the catalogue"):
         collection = open_collection(blank, reading)

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
+lazy import pandas
+
 from museumtag.api.learning import Learning, LearningOptions
 from museumtag.api.result import PathLike, Result, running
 from museumtag.runs import Run
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.fill.evaluate import evaluate_catalog
+lazy from museumtag.report.fill_evaluation import write_evaluation_page
 
 if TYPE_CHECKING:
-    import pandas
-
-    from museumtag.api.opening import OpenCollection
     from museumtag.fill.evaluate import Evaluation
 
 
@@ -20,23 +22,19 @@ class EvaluationResult(Result):
     command = "evaluate fill"
     learning: Learning
     options: Mapping[str, Any]
-    evaluation: "Evaluation"
+    evaluation: Evaluation
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """Each column's measures."""
-        import pandas
-
         return pandas.DataFrame(self.evaluation.quality()).drop(columns=["metrics", "comparison"])
 
     def write(self, run: Run) -> None:
-        from museumtag.report.fill_evaluation import write_evaluation_page
-
         write_evaluation_page(run.output("report.html"), self.learning.opened.require_catalog(), self.evaluation)
         self.learning.finish(run, self.evaluation.model, self.options, quality=self.evaluation.quality())
 
 
 def evaluate(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     columns: Sequence[str] = (),
     *,
     precision: float | None = None,
@@ -50,8 +48,6 @@ def evaluate(
     collection, learning = opened.require_catalog(), Learning.of(opened, columns, shared)
     precision = learning.precision(precision)
     with running(EvaluationResult.command, out, overwrite, opened.notes) as job:
-        from museumtag.fill.evaluate import evaluate_catalog
-
         machine = learning.backbone, learning.device, learning.seed
         found = evaluate_catalog(collection, learning.choices(), precision, compare, epochs, *machine, job.work)
         return job.finish(

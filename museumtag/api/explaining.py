@@ -5,18 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy import pandas
+
 from museumtag.api.result import PathLike, Result, as_frame, existing, running
 from museumtag.api.tag_inputs import Classes, class_file, given_classes, given_pictures
 from museumtag.errors import MuseumtagError
 from museumtag.runs import Run
+lazy from museumtag.adapt.choice import choose_tagger, for_one
+lazy from museumtag.adapt.explain.job import explain_label
+lazy from museumtag.adapt.explain.overlay import overlay
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.images.picture import Picture
+lazy from museumtag.report.explain_page import write_explain_page
 
 if TYPE_CHECKING:
-    import pandas
-
     from museumtag.adapt.explain.job import Explanation
     from museumtag.adapt.tagger import Tagger
-    from museumtag.api.opening import OpenCollection
-    from museumtag.images.picture import Picture
 
 METHODS = ("gradcam", "lime", "shap", "mmshap")
 
@@ -26,19 +30,16 @@ class Explaining(Result):
     """A map for each method, in `explanation.heats`."""
 
     command = "explain"
-    tagger: "Tagger"
-    explanation: "Explanation"
+    tagger: Tagger
+    explanation: Explanation
     options: dict[str, Any]
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """MM-SHAP's figures, if it was among the methods."""
         lines = ((each.caption, each.logit, each.text_share) for each in self.explanation.contributions)
         return as_frame(("caption", "logit", "text_share"), lines)
 
     def write(self, run: Run) -> None:
-        from museumtag.adapt.explain.overlay import overlay
-        from museumtag.report.explain_page import write_explain_page
-
         explanation, image = self.explanation, self.explanation.image
         image.save(run.output("maps/picture.jpg"), quality=88)
         for method, heat in explanation.heats.items():
@@ -54,7 +55,7 @@ class Explaining(Result):
 
 
 def explain(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     label: str | None = None,
     *,
     image: str | None = None,
@@ -86,9 +87,6 @@ def explain(
     with running("explain", out, overwrite, opened.notes) as job:
         picture, terms = _one_picture(opened, image), given_classes(classes if classes or model else [label])
 
-        from museumtag.adapt.choice import choose_tagger, for_one
-        from museumtag.adapt.explain.job import explain_label
-
         tagger = for_one(choose_tagger(terms, model, templates, backbone, device))
         explanation = explain_label(tagger, picture, label, methods, foils, samples, seed)
         options = {"image": Path(picture.path), "label": label, "model": model, "classes": class_file(classes)}
@@ -97,7 +95,7 @@ def explain(
         return job.finish(Explaining(tagger, explanation, options))
 
 
-def _one_picture(opened: "OpenCollection", name: str | None) -> "Picture":
+def _one_picture(opened: OpenCollection, name: str | None) -> Picture:
     pictures = [picture for picture in given_pictures(opened) if name in (None, picture.name)]
     if len(pictures) == 1:
         return pictures[0]

@@ -6,6 +6,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+lazy import pandas
+
 from museumtag import progress
 from museumtag.api.learning import Learning, LearningOptions
 from museumtag.api.result import PathLike, Result, as_frame, existing, running
@@ -14,11 +16,17 @@ from museumtag.catalog.rows import write_row_keys
 from museumtag.catalog.vocabulary import Denied, read_denied
 from museumtag.fill.listings import QUESTIONS, QuestionLine, SuggestionLine, as_cells, header, write_lines
 from museumtag.runs import Run, read_run
+lazy from museumtag.api import opening
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.catalog.write import copy_name, write_copy
+lazy from museumtag.fill.job import Earlier, Policy, fill_catalog
+lazy from museumtag.fill.outputs import changes, model_label, question_lines, suggestion_lines
+lazy from museumtag.fill.questions import draws
+lazy from museumtag.fill.questions.draws import read_draws
+lazy from museumtag.report.fill_page import write_fill_page
+lazy from museumtag.review.taking import COPIES, TAKES_IN, take_decisions
 
 if TYPE_CHECKING:
-    import pandas
-
-    from museumtag.api.opening import OpenCollection
     from museumtag.fill.job import Filling
 
 _OWN_OPTIONS = "precision", "questions", "deny", "replace_unknown", "model"
@@ -29,28 +37,22 @@ class FillResult(Result):
     command = "fill"
     learning: Learning
     options: Mapping[str, Any]
-    filling: "Filling"
-    again: Callable[..., "FillResult"]
+    filling: Filling
+    again: Callable[..., FillResult]
 
     @cached_property
     def lines(self) -> list[SuggestionLine]:
-        from museumtag.fill.outputs import suggestion_lines
-
         return suggestion_lines(self.learning.opened.require_catalog(), self.filling.suggestions)
 
     @property
     def questions(self) -> list[QuestionLine]:
-        from museumtag.fill.outputs import question_lines
-
         return question_lines(self.learning.opened.require_catalog(), self.filling.next_round.questions)
 
     @property
     def copy_name(self) -> str:
-        from museumtag.catalog.write import copy_name
-
         return copy_name(self.learning.opened.require_catalog().catalog)
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The columns of `suggestions.csv`."""
         return as_frame(header(SuggestionLine), as_cells(SuggestionLine, self.lines))
 
@@ -60,10 +62,6 @@ class FillResult(Result):
         return Path(folder)
 
     def write(self, run: Run) -> None:
-        from museumtag.catalog.write import write_copy
-        from museumtag.fill.outputs import changes, model_label
-        from museumtag.fill.questions import draws
-
         collection, filling = self.learning.opened.require_catalog(), self.filling
         with progress.stage("Writing the filled copy and the report"):
             write_lines(run.output(SuggestionLine.FILE), SuggestionLine, self.lines)
@@ -78,13 +76,11 @@ class FillResult(Result):
         self.learning.finish(run, filling.model, self.options, quality=quality, lots=filling.lots, offer=offer)
 
     def write_report(self, run: Run) -> None:
-        from museumtag.report.fill_page import write_fill_page
-
         write_fill_page(run, self.learning.opened.require_catalog(), self.filling, self.lines, self.copy_name)
 
 
 def fill(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     columns: Sequence[str] = (),
     *,
     precision: float | None = None,
@@ -101,10 +97,6 @@ def fill(
     filling = collection.fill(columns=["Material"], precision=0.95)
     filling.to_frame().query("status == 'filled'")
     """
-    from museumtag.fill.job import Earlier, Policy, fill_catalog
-    from museumtag.fill.questions.draws import read_draws
-    from museumtag.review.taking import COPIES, TAKES_IN, take_decisions
-
     collection, learning = opened.require_catalog(), Learning.of(opened, columns, shared)
     precision, deny, model = learning.precision(precision), existing(deny or opened.settings.deny), existing(model)
     options: dict[str, Any] = dict(zip(_OWN_OPTIONS, (precision, questions, deny, replace_unknown, model)))
@@ -120,11 +112,9 @@ def fill_again(
     run_folder: Path, catalog: Path | None = None, images: Path | None = None, exclude: Sequence[tuple[str, str]] = ()
 ) -> FillResult:
     """Repeat a run with its own options, which takes in the answers. The catalogue or pictures may have moved."""
-    from museumtag.api.opening import open
-
     options = read_run(run_folder)["options"]
     moved = {"images": images or options.get("images"), "exclude": [*options.get("exclude", ()), *exclude]}
     reading = vars(Reading.from_options(options | moved))
-    opened = open(catalog or options["catalog"], **reading)
+    opened = opening.open(catalog or options["catalog"], **reading)
     own = {name: options[name] for name in _OWN_OPTIONS if name in options}
     return fill(opened, options["column"], **own, **Learning.recorded(options), out=run_folder, overwrite=True)

@@ -4,14 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Unpack
 
+lazy import pandas
+
 from museumtag.api.learning import Learning, LearningOptions
 from museumtag.api.result import PathLike, Result, running
 from museumtag.runs import Run
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.fill.finetune import finetune_catalog
+lazy from museumtag.fill.outputs import describe
+lazy from museumtag.fill.stored import save_fill_model
+lazy from museumtag.report.page import write_page
 
 if TYPE_CHECKING:
-    import pandas
-
-    from museumtag.api.opening import OpenCollection
     from museumtag.fill.stored import FillModel
 
 
@@ -20,19 +24,13 @@ class FinetuneResult(Result):
     command = "finetune fill"
     learning: Learning
     options: Mapping[str, Any]
-    model: "FillModel"
+    model: FillModel
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """What the model would do with each column of this catalogue."""
-        import pandas
-
         return pandas.DataFrame(map(asdict, self.model.summary))
 
     def write(self, run: Run) -> None:
-        from museumtag.fill.outputs import describe
-        from museumtag.fill.stored import save_fill_model
-        from museumtag.report.page import write_page
-
         model, summary = self.model, list(map(asdict, self.model.summary))
         save_fill_model(run.output("model"), model)
         facts = {**describe(model.backbone, model.lots.basis), "Picture encoder": model.tuning}
@@ -42,7 +40,7 @@ class FinetuneResult(Result):
 
 
 def finetune(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     columns: Sequence[str] = (),
     *,
     precision: float | None = None,
@@ -55,8 +53,6 @@ def finetune(
     collection, learning = opened.require_catalog(), Learning.of(opened, columns, shared)
     precision = learning.precision(precision)
     with running(FinetuneResult.command, out, overwrite, opened.notes) as job:
-        from museumtag.fill.finetune import finetune_catalog
-
         machine = learning.backbone, learning.device, learning.seed
         model = finetune_catalog(collection, learning.choices(), precision, epochs, *machine, job.work)
         return job.finish(FinetuneResult(learning, {"precision": precision, "epochs": epochs}, model))

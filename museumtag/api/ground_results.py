@@ -6,14 +6,18 @@ from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy import pandas
+
 from museumtag.api.result import Result, as_frame
 from museumtag.runs import Run
+lazy from museumtag.ground.boxes import Boxed
+lazy from museumtag.ground.listing import COLUMNS
+lazy from museumtag.ground.outputs import box_lines, write_boxes
+lazy from museumtag.ground.training.outputs import write_detector, write_regions
+lazy from museumtag.report.ground_page import write_boxes_page
 
 if TYPE_CHECKING:
-    import pandas
-
     from museumtag.api.opening import OpenCollection
-    from museumtag.ground.boxes import Boxed
     from museumtag.ground.engines.groundingdino import GroundingDino
     from museumtag.ground.engines.regions import Regions
     from museumtag.ground.iiif import Canvases
@@ -27,12 +31,12 @@ _COCO_SCORES = ("mAP", "mAP@0.5", "R@1", "R@10")
 Table = tuple[Sequence[str], dict[str, tuple[float | None, ...]]]  # headings, and each line's percentages by its name
 
 
-def _as_frame(table: Table) -> "pandas.DataFrame":
+def _as_frame(table: Table) -> pandas.DataFrame:
     headings, lines = table
     return as_frame(("", *headings), [(name, *figures) for name, figures in lines.items()]).set_index("")
 
 
-def _name(opened: "OpenCollection") -> str:
+def _name(opened: OpenCollection) -> str:
     return (opened.collection.catalog.path if opened.collection else opened.images or Path()).resolve().name
 
 
@@ -44,24 +48,18 @@ def _files(options: Mapping[str, Any], *names: str) -> list[Path]:
 class Boxes(Result):
     command = "ground"
 
-    opened: "OpenCollection"
-    grounding: "Grounding"
-    canvases: "Canvases | None"
+    opened: OpenCollection
+    grounding: Grounding
+    canvases: Canvases | None
     is_measured: bool  # whether the confidences have been compared with true boxes
     model: Mapping[str, str]
     options: Mapping[str, Any]
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The lines of `boxes.csv`."""
-        from museumtag.ground.listing import COLUMNS
-        from museumtag.ground.outputs import box_lines
-
         return as_frame(COLUMNS, (line.cells() for line in box_lines(self.grounding.pictures, self.canvases)))
 
     def write(self, run: Run) -> None:
-        from museumtag.ground.outputs import write_boxes
-        from museumtag.report.ground_page import write_boxes_page
-
         pictures, counts, model, options = self.grounding.pictures, self.grounding.counts(), self.model, self.options
         write_boxes(run, pictures, self.canvases, options["draw"], options["crops"])
         facts = {
@@ -79,22 +77,20 @@ class Boxes(Result):
 class _Trained(Result):
     command = "finetune ground"
 
-    opened: "OpenCollection"
+    opened: OpenCollection
     options: Mapping[str, Any]
 
     @abstractmethod
     def scores(self) -> Table:
         """On held-out pictures."""
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The scores on held-out pictures, before and after."""
         return _as_frame(self.scores())
 
     def _finish(
-        self, run: Run, pictures: "Sequence[Boxed]", model: Mapping[str, str], quality: Mapping[str, Any], **page: Any
+        self, run: Run, pictures: Sequence[Boxed], model: Mapping[str, str], quality: Mapping[str, Any], **page: Any
     ) -> None:
-        from museumtag.report.ground_page import write_boxes_page
-
         title = f"A model for {_name(self.opened)}"
         write_boxes_page(run, "ground_model.html", title, pictures, scores=self.scores(), **page)
         inputs = _files(self.options, "boxes", "classes")
@@ -103,9 +99,9 @@ class _Trained(Result):
 
 @dataclass(repr=False)
 class TrainedDetector(_Trained):
-    engine: "GroundingDino"
-    training: "Training"
-    recipe: "Recipe"
+    engine: GroundingDino
+    training: Training
+    recipe: Recipe
     classes: Sequence[str]
     labels: str  # where the boxes came from
 
@@ -117,8 +113,6 @@ class TrainedDetector(_Trained):
         return _COCO_SCORES, {"Before": astuple(self.training.before), "After": astuple(self.training.after)}
 
     def write(self, run: Run) -> None:
-        from museumtag.ground.training.outputs import write_detector
-
         training, facts = self.training, self.engine.facts
         write_detector(run, self.engine, training, self.recipe, self.classes, self.labels)
         sizes = {part: len(examples) for part, examples in training.parts.items()}
@@ -147,9 +141,9 @@ class TrainedDetector(_Trained):
 
 @dataclass(repr=False)
 class TrainedRegions(_Trained):
-    engine: "Regions"
-    backbone: "Backbone"
-    training: "RegionsTraining"
+    engine: Regions
+    backbone: Backbone
+    training: RegionsTraining
 
     @property
     def basis(self) -> str:
@@ -163,8 +157,6 @@ class TrainedRegions(_Trained):
         return ("Best box right", "Sure", "Sure ones right"), lines
 
     def write(self, run: Run) -> None:
-        from museumtag.ground.training.outputs import write_regions
-
         training = self.training
         write_regions(run, self.engine, self.backbone, training)
         counts = {"pictures": len(training.pictures), "phrases": training.phrases}
@@ -177,11 +169,11 @@ class TrainedRegions(_Trained):
 @dataclass(frozen=True)
 class BoxEvaluation:
     pictures: int
-    exact: "Scores"
-    fuzzy: "Scores"
+    exact: Scores
+    fuzzy: Scores
 
     def scores(self) -> Table:
         return _COCO_SCORES, {"Exact phrases": astuple(self.exact), "Fuzzy phrases": astuple(self.fuzzy)}
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         return _as_frame(self.scores())

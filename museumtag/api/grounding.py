@@ -5,23 +5,38 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from museumtag.api.ground_results import Boxes, BoxEvaluation, TrainedDetector, TrainedRegions
 from museumtag.api.result import PathLike, existing, logging_notes, running
 from museumtag.errors import MuseumtagError
-
-if TYPE_CHECKING:
-    from museumtag.api.opening import OpenCollection
-    from museumtag.ground.boxes import Described
-    from museumtag.ground.coco import PictureBoxes
-    from museumtag.terms.thesaurus import Thesaurus
+lazy from museumtag.adapt.classes import read_classes
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.ground import job as boxing
+lazy from museumtag.ground.boxes import Described
+lazy from museumtag.ground.choice import choose_backbone, choose_engine
+lazy from museumtag.ground.coco import PictureBoxes, by_picture, read_boxes
+lazy from museumtag.ground.descriptions import class_phrases, describe_collection, describe_picture, text_columns
+lazy from museumtag.ground.engines.groundingdino import GroundingDino
+lazy from museumtag.ground.engines.regions import Regions
+lazy from museumtag.ground.evaluate import evaluate_boxes, read_guesses
+lazy from museumtag.ground.iiif import find_canvases
+lazy from museumtag.ground.phrases.lexicon import Terms
+lazy from museumtag.ground.training.finetune import Recipe, finetune
+lazy from museumtag.ground.training.labels import given_labels, pseudo_labels
+lazy from museumtag.ground.training.regions import finetune_regions
+lazy from museumtag.images.folder import find_pictures
+lazy from museumtag.images.picture import Picture
+lazy from museumtag.models.machine import choose_machine
+lazy from museumtag.review.taking import decided_boxes
+lazy from museumtag.runs import read_run
+lazy from museumtag.terms.thesaurus import Thesaurus, load_thesaurus
 
 EngineName = Literal["groundingdino", "regions"]
 
 
 def ground(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     *,
     text: str | None = None,
     text_columns: Sequence[str] = (),
@@ -60,13 +75,6 @@ def ground(
         if opened.collection:
             opened.collection.require_pictures()
 
-        from museumtag.adapt.classes import read_classes
-        from museumtag.ground import job as boxing
-        from museumtag.ground.choice import choose_backbone, choose_engine
-        from museumtag.ground.iiif import find_canvases
-        from museumtag.models.machine import choose_machine
-        from museumtag.terms.thesaurus import load_thesaurus
-
         classes, model, thesaurus = existing(classes), existing(model), load_thesaurus(opened.settings.terms)
         labels = [term.label for term in read_classes(classes)] if classes else []
         machine = choose_machine(device)
@@ -88,7 +96,7 @@ def ground(
 
 
 def finetune_ground(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     *,
     boxes: PathLike | None = None,
     text_columns: Sequence[str] = (),
@@ -117,16 +125,6 @@ def finetune_ground(
     collection = opened.require_catalog()
     with running(TrainedDetector.command, out, overwrite, opened.notes) as job, ExitStack() as stack:
         collection.require_pictures()
-
-        from museumtag.adapt.classes import read_classes
-        from museumtag.ground.choice import choose_backbone, choose_engine
-        from museumtag.ground.engines.groundingdino import GroundingDino
-        from museumtag.ground.engines.regions import Regions
-        from museumtag.ground.training.finetune import Recipe, finetune
-        from museumtag.ground.training.labels import given_labels, pseudo_labels
-        from museumtag.ground.training.regions import finetune_regions
-        from museumtag.models.machine import choose_machine
-        from museumtag.terms.thesaurus import load_thesaurus
 
         boxes, classes, model = existing(boxes), existing(classes), existing(model)
         terms, given = read_classes(classes) if classes else [], _vouched_boxes(boxes) if boxes else []
@@ -161,14 +159,12 @@ def finetune_ground(
 
 
 def evaluate_ground(
-    boxes: "PathLike | Boxes", answers: PathLike, *, closed_set: bool = False, found_only: bool = False
+    boxes: PathLike | Boxes, answers: PathLike, *, closed_set: bool = False, found_only: bool = False
 ) -> BoxEvaluation:
     """Score a result of `ground`, its folder, a `boxes.csv` or a COCO file against true boxes.
 
     `answers` is a COCO file, a CSV like `boxes.csv`, or a reviewed run folder.
     """
-    from museumtag.ground.evaluate import evaluate_boxes, read_guesses
-
     guesses: list[PictureBoxes]
     with logging_notes():
         if isinstance(boxes, Boxes):
@@ -187,12 +183,8 @@ def _refuse(mistakes: Mapping[str, object]) -> None:
             raise MuseumtagError(message)
 
 
-def _vouched_boxes(path: Path) -> "list[PictureBoxes]":
+def _vouched_boxes(path: Path) -> list[PictureBoxes]:
     """The boxes of a file, or those decided on in a run's review. A rejected box is not `found`."""
-    from museumtag.ground.coco import by_picture, read_boxes
-    from museumtag.review.taking import decided_boxes
-    from museumtag.runs import read_run
-
     if not path.is_dir():
         return [(name, size, [box for box in own if box.found]) for name, size, own in read_boxes(path)]
     kept, rejected = decided_boxes(path) if read_run(path)["command"] == Boxes.command else ([], [])
@@ -204,28 +196,18 @@ def _vouched_boxes(path: Path) -> "list[PictureBoxes]":
     return by_picture(replace(line, box=replace(line.box, found=found)) for line, found in decided)
 
 
-def _columns(opened: "OpenCollection", given: Sequence[str], required: bool = True) -> list[str]:
-    from museumtag.ground.descriptions import text_columns
-
+def _columns(opened: OpenCollection, given: Sequence[str], required: bool = True) -> list[str]:
     given = [given] if isinstance(given, str) else given
     return text_columns(opened.require_catalog(), given or opened.settings.text_column, required)
 
 
-def _describe(opened: "OpenCollection", columns: Sequence[str], thesaurus: "Thesaurus") -> "list[Described]":
-    from museumtag.ground.descriptions import describe_collection
-    from museumtag.ground.phrases.lexicon import Terms
-
+def _describe(opened: OpenCollection, columns: Sequence[str], thesaurus: Thesaurus) -> list[Described]:
     return describe_collection(opened.require_catalog(), columns, Terms(thesaurus))
 
 
 def _things_to_box(
-    opened: "OpenCollection", labels: Sequence[str], text: str | None, columns: Sequence[str], thesaurus: "Thesaurus"
-) -> "list[Described]":
-    from museumtag.ground.descriptions import class_phrases, describe_picture
-    from museumtag.ground.phrases.lexicon import Terms
-    from museumtag.images.folder import find_pictures
-    from museumtag.images.picture import Picture
-
+    opened: OpenCollection, labels: Sequence[str], text: str | None, columns: Sequence[str], thesaurus: Thesaurus
+) -> list[Described]:
     if opened.collection:
         described = _describe(opened, [] if labels else _columns(opened, columns), thesaurus)
     else:

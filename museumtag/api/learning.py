@@ -10,6 +10,7 @@ from museumtag.catalog.vocabulary import read_vocabulary
 from museumtag.errors import MuseumtagError
 from museumtag.fill.study import Choices
 from museumtag.runs import Run
+lazy from museumtag.fill.outputs import model_label
 
 if TYPE_CHECKING:
     from museumtag.api.opening import OpenCollection
@@ -31,7 +32,7 @@ class LearningOptions(TypedDict, total=False):
 class Learning:
     """The options as given, or else as `museumtag.toml` has them."""
 
-    opened: "OpenCollection"
+    opened: OpenCollection
     columns: Sequence[str]
     group_column: str | None
     vocabularies: Mapping[str, Path | None]
@@ -42,7 +43,7 @@ class Learning:
     seed: int
 
     @classmethod
-    def of(cls, opened: "OpenCollection", columns: Sequence[str], given: LearningOptions) -> "Learning":
+    def of(cls, opened: OpenCollection, columns: Sequence[str], given: LearningOptions) -> Learning:
         if unknown := given.keys() - LearningOptions.__annotations__.keys():
             raise TypeError(f"unexpected option {min(unknown)!r}")
         settings = opened.settings
@@ -83,8 +84,6 @@ class Learning:
         return precision
 
     def finish(self, run: Run, model: Mapping[str, str], options: Mapping[str, Any], **facts: Any) -> None:
-        from museumtag.fill.outputs import model_label
-
         is_folder = self.backbone and Path(self.backbone).is_dir()
         shared = {
             "column": self.columns,

@@ -5,7 +5,9 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas
 
 from museumtag import progress
 from museumtag.api import audit, draft, evaluate_fill, explaining, fill, finetune_fill, grounding, tag_accuracy, tagging
@@ -14,9 +16,6 @@ from museumtag.catalog.collection import Collection, Reading, open_collection
 from museumtag.catalog.settings import NAME, Settings, read_settings
 from museumtag.errors import MuseumtagError
 from museumtag.runs import Run
-
-if TYPE_CHECKING:
-    import pandas
 
 _FRAME = Path(".frame", "catalog.csv")  # in a run folder, the DataFrame that the run was made from
 
@@ -69,7 +68,7 @@ class OpenCollection:
 
 
 def open(
-    catalog: "PathLike | pandas.DataFrame | None" = None,
+    catalog: PathLike | pandas.DataFrame | None = None,
     images: PathLike | None = None,
     *,
     sheet: str | None = None,
@@ -122,7 +121,7 @@ def open(
     return opened
 
 
-def _as_file(frame: "pandas.DataFrame") -> Path:
+def _as_file(frame: pandas.DataFrame) -> Path:
     """The frame as a CSV file, so that it is read and written back like any other catalogue."""
     path = Path(tempfile.mkdtemp(prefix="museumtag-"), _FRAME.name)
     # Blanks make pandas hold years as 1888.0, and a named index is usually the identifier.

@@ -7,14 +7,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar
+
+lazy import pandas
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.runs import Run, is_main_process, open_run
-
-if TYPE_CHECKING:
-    import pandas
 
 PathLike = str | os.PathLike[str]
 
@@ -27,7 +26,7 @@ class Result(ABC):
     notes: Sequence[str] = ()  # what the job had to say
 
     @abstractmethod
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         """The lines of the job's listing."""
 
     @abstractmethod
@@ -41,9 +40,6 @@ class Result(ABC):
         return Path(folder)
 
 
-R = TypeVar("R", bound=Result)
-
-
 @dataclass(frozen=True)
 class Job:
     """A job under way. It has a run only if it was given a folder to write to."""
@@ -55,7 +51,7 @@ class Job:
         """Where checkpoints go."""
         return self.run.work if self.run else None
 
-    def finish(self, result: R) -> R:
+    def finish[R: Result](self, result: R) -> R:
         result.notes = tuple(progress.listener.notes)
         if self.run:
             result.folder = self.run.folder
@@ -96,7 +92,5 @@ def existing(path: PathLike | None) -> Path | None:
     return None if path is None else Path(path)
 
 
-def as_frame(header: Sequence[str], lines: Iterable[Sequence[object]]) -> "pandas.DataFrame":
-    import pandas
-
+def as_frame(header: Sequence[str], lines: Iterable[Sequence[object]]) -> pandas.DataFrame:
     return pandas.DataFrame(list(lines), columns=list(header))

@@ -5,33 +5,37 @@ from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+lazy import pandas
+
 from museumtag.api.result import PathLike, Result, as_frame, existing, running
 from museumtag.api.tag_inputs import Classes, class_file, given_classes, given_pictures
 from museumtag.errors import MuseumtagError
 from museumtag.files import write_listing
 from museumtag.runs import Run, read_run
+lazy from museumtag.adapt.choice import choose_tagger, tag_with
+lazy from museumtag.adapt.evaluation import read_labels, score
+lazy from museumtag.adapt.listing import FILE, read_tags
+lazy from museumtag.adapt.outputs import as_line
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.catalog.values import Term, value_key
+lazy from museumtag.report.page import write_page
 
 if TYPE_CHECKING:
-    import pandas
-
     from museumtag.adapt.evaluation import TagAccuracy
-    from museumtag.api.opening import OpenCollection
 
 
 @dataclass
 class TagEvaluation(Result):
     command = "evaluate tags"
-    accuracy: "TagAccuracy"
+    accuracy: TagAccuracy
     model: dict[str, str] | None
     options: dict[str, Any]
     inputs: Sequence[Path | None]
 
-    def to_frame(self) -> "pandas.DataFrame":
+    def to_frame(self) -> pandas.DataFrame:
         return as_frame(*self._listing())
 
     def write(self, run: Run) -> None:
-        from museumtag.report.page import write_page
-
         write_listing(run.output("classes.csv"), *self._listing())
         title = f"Tags against {self.options['labels'].name}"
         write_page(run.output("report.html"), "tag_scores.html", title, scores=self.accuracy)
@@ -44,7 +48,7 @@ class TagEvaluation(Result):
 
 
 def evaluate_tags(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     labels: PathLike,
     *,
     label_column: str | None = None,
@@ -58,9 +62,6 @@ def evaluate_tags(
     overwrite: bool = False,
 ) -> TagEvaluation:
     """Tag the pictures that the table `labels` lists, by default with the classes that occur in it, and score that."""
-    from museumtag.adapt.evaluation import read_labels, score
-    from museumtag.catalog.values import Term, value_key
-
     model, labels = existing(model), Path(labels)
     existing(labels)
     with running("evaluate tags", out, overwrite, opened.notes) as job:
@@ -69,9 +70,6 @@ def evaluate_tags(
         pictures = [picture for picture in pictures if picture.name in truths]
         occurring = {value_key(label): Term(label) for some in reversed(truths.values()) for label in some}
         terms = given_classes(classes) if classes or model else [occurring[key] for key in sorted(occurring)]
-
-        from museumtag.adapt.choice import choose_tagger, tag_with
-        from museumtag.adapt.outputs import as_line
 
         tagger = choose_tagger(terms, model, templates, backbone, device)
         used = tagger.classes
@@ -92,9 +90,6 @@ def evaluate_tag_run(
     overwrite: bool = False,
 ) -> TagEvaluation:
     """Score the folder of a finished `tag` or `adapt` run, or its `tags.csv`."""
-    from museumtag.adapt.evaluation import read_labels, score
-    from museumtag.adapt.listing import FILE, read_tags
-
     source, labels = Path(run), Path(labels)
     existing(labels)
     record, listing = (read_run(source), source / FILE) if source.is_dir() else ({}, source)

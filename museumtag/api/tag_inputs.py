@@ -3,25 +3,26 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from museumtag import progress
 from museumtag.api.result import PathLike, existing
 from museumtag.errors import MuseumtagError
 from museumtag.runs import read_run
-
-if TYPE_CHECKING:
-    from museumtag.adapt.subjects.tagger import Reviewed, SubjectTagger
-    from museumtag.api.opening import OpenCollection
-    from museumtag.catalog.vocabulary import Term
-    from museumtag.images.picture import Picture
+lazy from museumtag.adapt.choice import open_backbone
+lazy from museumtag.adapt.classes import read_classes
+lazy from museumtag.adapt.sources import pictures_in, pictures_of
+lazy from museumtag.adapt.subjects.keywords import built_in_keywords, own_keywords
+lazy from museumtag.adapt.subjects.tagger import Reviewed, SubjectTagger
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.catalog.vocabulary import Denied, Term, read_denied
+lazy from museumtag.images.picture import Picture
+lazy from museumtag.review.taking import take_tag_decisions
+lazy from museumtag.terms.thesaurus import load_thesaurus
 
 Classes = PathLike | Sequence[str]  # a term list, or the labels themselves
 
 
-def given_pictures(opened: "OpenCollection") -> "list[Picture]":
-    from museumtag.adapt.sources import pictures_in, pictures_of
-
+def given_pictures(opened: OpenCollection) -> list[Picture]:
     if opened.collection is None and opened.images:
         return pictures_in(opened.images)
     return pictures_of(opened.require_catalog())
@@ -31,10 +32,7 @@ def class_file(classes: Classes | None) -> Path | None:
     return existing(classes) if isinstance(classes, str | os.PathLike) else None
 
 
-def given_classes(classes: Classes | None) -> "list[Term]":
-    from museumtag.adapt.classes import read_classes
-    from museumtag.catalog.vocabulary import Term
-
+def given_classes(classes: Classes | None) -> list[Term]:
     if classes is None:
         return []
     if path := class_file(classes):
@@ -46,15 +44,9 @@ def given_classes(classes: Classes | None) -> "list[Term]":
 
 
 def subject_tagger(
-    opened: "OpenCollection", classes: "Sequence[Term]", column: str, backbone: str | None, device: str | None
-) -> "SubjectTagger":
+    opened: OpenCollection, classes: Sequence[Term], column: str, backbone: str | None, device: str | None
+) -> SubjectTagger:
     """Of the user's classes, or else of the built-in subjects."""
-    from museumtag.adapt.choice import open_backbone
-    from museumtag.adapt.subjects.keywords import built_in_keywords, own_keywords
-    from museumtag.adapt.subjects.tagger import SubjectTagger
-    from museumtag.catalog.vocabulary import Denied, read_denied
-    from museumtag.terms.thesaurus import load_thesaurus
-
     settings = opened.settings
     thesaurus = load_thesaurus(settings.terms)
     if classes:
@@ -67,10 +59,8 @@ def subject_tagger(
     return SubjectTagger(open_backbone(backbone, device), tuple(keywords), built_in=not classes)
 
 
-def reviewed_tags(opened: "OpenCollection", named: Path | None, own: Path | None) -> "Reviewed":
+def reviewed_tags(opened: OpenCollection, named: Path | None, own: Path | None) -> Reviewed:
     """What people decided in the run folder that was `named`, and in an earlier run in this run's `own` folder."""
-    from museumtag.review.taking import take_tag_decisions
-
     if named and read_run(named).get("command") not in ("tag", "adapt"):
         raise MuseumtagError(f"{named} holds no tags. Give --reviewed the folder of a `tag` or `adapt` run.")
     reviewed: dict[str, dict[str, bool]] = {}

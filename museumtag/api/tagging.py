@@ -10,20 +10,26 @@ from museumtag.api.tag_inputs import Classes, class_file, given_classes, given_p
 from museumtag.api.tag_results import Adapting, Tagging
 from museumtag.errors import MuseumtagError
 from museumtag.runs import Run
+lazy from museumtag.adapt import job as method
+lazy from museumtag.adapt.choice import choose_tagger, for_several, open_backbone
+lazy from museumtag.adapt.subjects.job import Subjects, tag_subjects
+lazy from museumtag.adapt.subjects.keywords import mentioned_keywords
+lazy from museumtag.adapt.subjects.tagger import SubjectTagger
+lazy from museumtag.adapt.tagger import Tagger, zero_shot_tagger
+lazy from museumtag.adapt.tagging import THRESHOLD, tag_pictures
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.images.picture import Picture
+lazy from museumtag.review.taking import COPIES
+lazy from museumtag.terms.thesaurus import load_thesaurus
 
 if TYPE_CHECKING:
-    from museumtag.adapt.subjects.job import Subjects
-    from museumtag.adapt.subjects.tagger import SubjectTagger
-    from museumtag.adapt.tagger import Tagger
     from museumtag.adapt.xmp import Naming
-    from museumtag.api.opening import OpenCollection
-    from museumtag.images.picture import Picture
 
 _PAPER_BACKBONE = "clip"
 
 
 def tag(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     classes: Classes | None = None,
     *,
     model: PathLike | None = None,
@@ -33,7 +39,7 @@ def tag(
     reviewed: PathLike | None = None,
     column: str = "Tags",
     xmp: bool = False,
-    xmp_names: "Naming" = "full",
+    xmp_names: Naming = "full",
     backbone: str | None = None,
     device: str | None = None,
     seed: int = 0,
@@ -49,10 +55,6 @@ def tag(
     options = _Options(classes, templates, multi, threshold, reviewed, column, xmp, xmp_names, backbone, device, seed)
     with running("tag", out, overwrite, opened.notes, _takes_in(overwrite)) as job:
         pictures, terms, model = given_pictures(opened), given_classes(classes), existing(model)
-
-        from museumtag.adapt.choice import choose_tagger, for_several
-        from museumtag.adapt.subjects.tagger import SubjectTagger
-        from museumtag.adapt.tagging import THRESHOLD, tag_pictures
 
         tagger: Tagger | SubjectTagger
         if not model and (multi or not terms):
@@ -70,7 +72,7 @@ def tag(
 
 
 def adapt(
-    opened: "OpenCollection",
+    opened: OpenCollection,
     classes: Classes | None = None,
     *,
     multi: bool = False,
@@ -83,7 +85,7 @@ def adapt(
     epochs: int | None = None,
     column: str = "Tags",
     xmp: bool = False,
-    xmp_names: "Naming" = "full",
+    xmp_names: Naming = "full",
     backbone: str | None = None,
     device: str | None = None,
     seed: int = 0,
@@ -103,11 +105,6 @@ def adapt(
         raise MuseumtagError("--epochs is for --recipe paper. The default recipe takes --minutes.")
     with running("adapt", out, overwrite, opened.notes, _takes_in(overwrite)) as job:
         pictures, terms = given_pictures(opened), given_classes(classes)
-
-        from museumtag.adapt import job as method
-        from museumtag.adapt.choice import open_backbone
-        from museumtag.adapt.tagger import zero_shot_tagger
-        from museumtag.adapt.tagging import THRESHOLD
 
         if multi or not terms:
             if is_paper or minutes or blocks:
@@ -138,7 +135,7 @@ class _Options:
     reviewed: PathLike | None
     column: str
     xmp: bool
-    xmp_names: "Naming"
+    xmp_names: Naming
     backbone: str | None
     device: str | None
     seed: int
@@ -163,17 +160,13 @@ class _Options:
 
 
 def _subjects(
-    opened: "OpenCollection",
-    tagger: "SubjectTagger",
-    pictures: "Sequence[Picture]",
+    opened: OpenCollection,
+    tagger: SubjectTagger,
+    pictures: Sequence[Picture],
     options: _Options,
     run: Run | None,
     adapting: bool,
-) -> "Subjects":
-    from museumtag.adapt.subjects.job import tag_subjects
-    from museumtag.adapt.subjects.keywords import mentioned_keywords
-    from museumtag.terms.thesaurus import load_thesaurus
-
+) -> Subjects:
     if options.template:
         progress.note("--multi matches each keyword with parts of the picture, so --template is not used.")
     reviewed = reviewed_tags(opened, existing(options.reviewed), run.folder if run else None)
@@ -184,6 +177,4 @@ def _subjects(
 
 
 def _takes_in(overwrite: bool) -> Sequence[str]:
-    from museumtag.review.taking import COPIES
-
     return COPIES if overwrite else ()

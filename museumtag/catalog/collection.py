@@ -35,14 +35,14 @@ class Reading:
     private: tuple[str, ...] = ()  # from museumtag.toml; a run keeps them, so they hold wherever the catalogue moves
 
     @classmethod
-    def from_options(cls, options: Mapping[str, Any]) -> "Reading":
+    def from_options(cls, options: Mapping[str, Any]) -> Reading:
         """From a command's options, or from those that `run.json` kept."""
         paths: dict[str, Any] = {name: Path(options[name]) for name in ("images", "media") if options.get(name)}
         names = {name: options.get(name) for name in ("sheet", "encoding", "id_column", "image_column")}
         exclude = tuple((column, value) for column, value in options.get("exclude") or ())
         return cls(**paths, **names, exclude=exclude, private=tuple(options.get("private") or ()))
 
-    def restricted_by(self, settings: Settings) -> "Reading":
+    def restricted_by(self, settings: Settings) -> Reading:
         """With the rows and columns that the settings keep back as well."""
         return replace(
             self,

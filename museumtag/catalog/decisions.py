@@ -162,7 +162,7 @@ class DecisionLog:
             if action["format_version"] > FORMAT_VERSION:
                 raise MuseumtagError(f"{self.path} was written by a newer museumtag. Upgrade museumtag to open it.")
             decisions, typed = self._adopted(action["decisions"]), self._adopted(action.get("typed", ()))
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             number = self.path.read_bytes().count(b"\n", 0, self._read_to) + 1
             raise MuseumtagError(
                 f"Line {number} of {self.path} is damaged. Restore the file from a backup, or delete that line."

@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from _csv import Reader
 
 from museumtag.catalog.grid import Grid
 from museumtag.catalog.headers import is_familiar
@@ -16,9 +17,6 @@ from museumtag.catalog.limits import MAX_CELL_LENGTH, MAX_ROWS
 from museumtag.catalog.table import Catalog, TextFormat
 from museumtag.catalog.text import BOM, decode
 from museumtag.errors import MuseumtagError
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 # A byte order mark, then the line with which some exports tell Excel their separator. Neither shows in a sheet.
 _PREAMBLE = re.compile(BOM + r'*(?:"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n))?', re.IGNORECASE)
@@ -126,7 +124,7 @@ def _records(lines: Sequence[str], text_format: TextFormat) -> Iterator[_Record]
         start += 1
 
 
-def _reader(lines: Sequence[str], first: int, text_format: TextFormat) -> "Reader":
+def _reader(lines: Sequence[str], first: int, text_format: TextFormat) -> Reader:
     rest, quote = map(lines.__getitem__, range(first, len(lines))), '"' if text_format.quoted else None
     return csv.reader(rest, delimiter=text_format.separator, quotechar=quote, skipinitialspace=True)
 

@@ -16,7 +16,7 @@ class Area(NamedTuple):
     right: int
 
     @classmethod
-    def parse(cls, reference: str) -> "Area":
+    def parse(cls, reference: str) -> Area:
         """From a reference such as B2, $B$2:$C$9 or B:B."""
         ends = reference.replace("$", "").upper().split(":")
         rows = [end.lstrip("ABCDEFGHIJKLMNOPQRSTUVWXYZ") for end in ends]

@@ -129,7 +129,7 @@ def _earlier(catalog: Catalog) -> list[Entry]:
             for line in read_listing(suggestions)
             if line["status"] == "filled"
         ]
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return []  # somebody else's file of the same name
     return [line.entry for line in trace(catalog, [Entry(change) for change in changes]) if line.standing()]
 

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 from lxml import etree
+lazy import xlrd
 
 from museumtag.catalog.grid import Area, Grid
 from museumtag.catalog.number_formats import spelling
@@ -15,8 +16,6 @@ _PADDED = re.compile(r"[^\W\d]*[- ]?(\d+(\.\d+)?)")
 
 
 def complete_xls(grid: Grid, path: Path, name: str) -> None:
-    import xlrd  # seldom needed
-
     try:
         book = xlrd.open_workbook(path, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO())
         sheet = book.sheet_by_name(name)

@@ -13,14 +13,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from museumtag.catalog.table import Catalog, Column
 from museumtag.files import write_json
 from museumtag.images.picture import Picture
-
-if TYPE_CHECKING:
-    from museumtag.catalog.collection import Collection
+lazy from museumtag.catalog.collection import Collection
 
 ROW_KEYS = ".rows.json"
 _WITNESSES = 50  # rows that suffice to tell one catalogue from another
@@ -42,7 +40,7 @@ class RowIndex:
         self._with_id = positions(ids)
 
     @classmethod
-    def of(cls, collection: "Collection") -> "RowIndex":
+    def of(cls, collection: Collection) -> RowIndex:
         return cls(collection.catalog, collection.ids, collection.pictures)
 
     def with_id(self, identifier: str) -> Sequence[int]:
@@ -107,7 +105,7 @@ class RowIndex:
         return marks
 
 
-def write_row_keys(output: Callable[[str], Path], collection: "Collection") -> None:
+def write_row_keys(output: Callable[[str], Path], collection: Collection) -> None:
     """Keep with a run the keys of rows that its listings can name only by number, which sorting changes."""
     index = RowIndex.of(collection)
     keys = {row: index.key(record) for record, row in enumerate(index.catalog.rows) if not index.has_own_id(record)}

@@ -69,7 +69,7 @@ class Catalog:
         """The position of the first free column."""
         return max(column.index for column in self.columns) + 1
 
-    def only(self, records: Sequence[int]) -> "Catalog":
+    def only(self, records: Sequence[int]) -> Catalog:
         """The same catalogue with just these records."""
         columns = tuple(
             replace(

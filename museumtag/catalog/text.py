@@ -43,7 +43,7 @@ def decode(path: Path, encoding: str | None) -> tuple[str, str]:
         if encoding in ("utf-16", "utf-32"):
             encoding += "-be" if content.startswith(BOM.encode(f"{encoding}-be")) else "-le"
         text = content.decode(encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise MuseumtagError(f"{path.name} cannot be read as {encoding}. {remedy}") from None
     if text.count("\0", 0, 1000) > 2:
         raise MuseumtagError(f"{path.name} is not text in {encoding}. {remedy}")

@@ -8,6 +8,8 @@ from itertools import count
 from pathlib import Path
 
 from lxml import etree
+lazy from openpyxl import Workbook
+lazy from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
 from museumtag import progress
 from museumtag.catalog.changes import (
@@ -178,9 +180,6 @@ def _change_sheets(package: Package, entries: Sequence[Entry], styles: Styles) -
 
 def _convert(catalog: Catalog, destination: Path) -> str:
     """Copy the values of a workbook of another kind into a new .xlsx. Returns the catalogue's sheet name there."""
-    from openpyxl import Workbook  # slow to import, and seldom needed
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-
     converted = Workbook()
     converted.remove(converted.active)
     titles = {}

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from museumtag.cli import tag_options
+lazy from museumtag.cli.console import say
 
 
 @click.command("adapt")
@@ -41,8 +42,6 @@ def command(**given: Any) -> None:
 
     Writes model/, tags.csv, report.html and run.json. If it is interrupted, run it again to go on.
     """
-    from museumtag.cli.console import say
-
     adapting = tag_options.open_pictures(given, "adapt").adapt(**given)
     say(adapting.verdict)
     tag_options.show_tags(adapting, given["out"])

@@ -6,6 +6,9 @@ from typing import Any
 import click
 
 from museumtag.cli import options, review
+lazy from museumtag.api.applying import apply, reviewed_run
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.review.summary import tally, waiting_answers
 
 _MOST_NAMED = 5
 
@@ -22,10 +25,6 @@ def command(run_dir: Path, **given: Any) -> None:
     the reviewed catalogue, files to import and a summary to print into RUN_DIR/applied. A cell that has changed since
     the run is reported, never overwritten.
     """
-    from museumtag.api.applying import apply, reviewed_run
-    from museumtag.cli.console import say, show_table
-    from museumtag.review.summary import tally, waiting_answers
-
     result = apply(run_dir, **given)
     applied = result.applied
     show_table(("", "Values"), tally(applied).items())

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from museumtag.cli import fill_options
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.fill.listings import SUSPICIONS
 
 
 @click.command("audit")
@@ -15,9 +17,6 @@ def command(**given: Any) -> None:
 
     Writes suspects.csv, report.html and run.json, and changes nothing.
     """
-    from museumtag.cli.console import say, show_table
-    from museumtag.fill.listings import SUSPICIONS
-
     result = fill_options.open_for("audit", given).audit(**given)
     counts = Counter(line.kind for line in result.lines)
     show_table(("To look at", "Lines"), [(words, counts[kind]) for kind, words in SUSPICIONS.items()])

@@ -7,6 +7,9 @@ import click
 
 from museumtag.cli import options
 from museumtag.cli.weights import size_text
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.files import cache_folder
+lazy from museumtag.models.cache_size import cache_files, delete, read_limit, set_limit
 
 _HOLDS = {
     "pictures": "what the models saw in your pictures",
@@ -27,10 +30,6 @@ def command(ctx: click.Context) -> None:
     Nothing in the cache is needed: whatever is deleted is worked out again. Downloaded models are not in it; see
     `museumtag weights`.
     """
-    from museumtag.cli.console import say, show_table
-    from museumtag.files import cache_folder
-    from museumtag.models.cache_size import cache_files, read_limit
-
     if ctx.invoked_subcommand:
         return
     files, lines = cache_files(), []
@@ -55,9 +54,6 @@ def _size(ctx: click.Context, parameter: click.Parameter, words: tuple[str, ...]
 @click.argument("size", nargs=-1, required=True, callback=_size, metavar="SIZE")
 def limit(size: int) -> None:
     """Keep the cache within SIZE, such as 2GB. What has been unused for longest goes first."""
-    from museumtag.cli.console import say
-    from museumtag.models.cache_size import set_limit
-
     say(f"The limit is now {size_text(size)}. That freed {size_text(set_limit(size))}.")
 
 
@@ -65,9 +61,6 @@ def limit(size: int) -> None:
 @click.argument("kinds", nargs=-1, metavar="[KIND]...")
 def clear(kinds: tuple[str, ...]) -> None:
     """Delete everything in the cache, or only these kinds."""
-    from museumtag.cli.console import say
-    from museumtag.models.cache_size import cache_files, delete
-
     files = cache_files()
     known = sorted({each.kind for each in files} | set(_HOLDS))
     if unknown := [kind for kind in kinds if kind not in known]:

@@ -6,6 +6,9 @@ from typing import Any
 import click
 
 from museumtag.cli import fill_options, options
+lazy from museumtag.api import opening
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.fill.drafts import TALLY, tally, what_was_drafted
 
 
 @click.command("draft")
@@ -24,12 +27,8 @@ def command(images: Path, **given: Any) -> None:
     Writes catalog.xlsx, with a row and a thumbnail for each picture and a draft of its object type, material, technique
     and subjects. Nothing vouches for drafts: check them with `museumtag review`, or type over them.
     """
-    from museumtag.api.opening import open
-    from museumtag.cli.console import say, show_table
-    from museumtag.fill.drafts import TALLY, tally, what_was_drafted
-
     folder = given["out"] = options.run_folder(given["out"], images, "draft")
-    result = open(images=images).draft(**given)
+    result = opening.open(images=images).draft(**given)
     show_table(TALLY, tally(result.filling.suggestions))
     say(" ".join(what_was_drafted(result.filling.suggestions)))
     say(f"Catalogue: {folder / result.copy_name}\nReport:    {folder / 'report.html'}")

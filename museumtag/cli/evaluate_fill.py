@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from museumtag.cli import fill_options
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.report.fill_evaluation import tables
 
 
 @click.command("fill")
@@ -16,11 +18,7 @@ from museumtag.cli import fill_options
 )
 def command(**given: Any) -> None:
     """Hide a fifth of the known cells, fill them, and score the result."""
-    from museumtag.cli.console import say, show_table
-
     result = fill_options.open_for("evaluate fill", given).evaluate(**given)
-
-    from museumtag.report.fill_evaluation import tables
 
     for table in tables(result.evaluation):
         say(table.title)

@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from museumtag.cli import ground_options, options
+lazy from museumtag.api.grounding import evaluate_ground
+lazy from museumtag.cli.console import say
 
 
 @click.command("ground")
@@ -23,9 +25,6 @@ from museumtag.cli import ground_options, options
 @options.quiet
 def command(boxes: Path, answers: Path, closed_set: bool, found_only: bool, as_json: bool) -> None:
     """Score the boxes of a `ground` run against true ones: mAP, mAP@0.5, R@1 and R@10."""
-    from museumtag.api.grounding import evaluate_ground
-    from museumtag.cli.console import say
-
     evaluation = evaluate_ground(boxes, answers, closed_set=closed_set, found_only=found_only)
     if as_json:
         click.echo(json.dumps(asdict(evaluation), indent=2))

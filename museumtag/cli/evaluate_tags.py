@@ -3,14 +3,15 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from museumtag.cli import options, tag_options
-
-if TYPE_CHECKING:
-    from museumtag.adapt.evaluation import TagAccuracy
+lazy from museumtag.adapt.evaluation import TagAccuracy
+lazy from museumtag.api.tag_accuracy import evaluate_tag_run
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.runs import is_main_process
 
 
 @click.command("tags")
@@ -32,9 +33,6 @@ def command(tags: Path | None, as_json: bool, seed: int, **given: Any) -> None:
     Give a finished `tag` or `adapt` run (or its tags.csv), or --images to tag now: with --model, with --classes,
     or else with the classes that occur in the labels.
     """
-    from museumtag.api.tag_accuracy import evaluate_tag_run
-    from museumtag.runs import is_main_process
-
     tagging = [name for name in ("images", "model", "classes", "templates", "backbone") if given[name]]
     if tags and tagging:
         option = tagging[0].replace("templates", "template")
@@ -53,9 +51,7 @@ def command(tags: Path | None, as_json: bool, seed: int, **given: Any) -> None:
     _show(evaluation.accuracy, folder)
 
 
-def _show(scores: "TagAccuracy", folder: Path) -> None:
-    from museumtag.cli.console import say, show_table
-
+def _show(scores: TagAccuracy, folder: Path) -> None:
     weakest = sorted(scores.classes, key=lambda each: each.top1)[:15]
     lines = [(one.label, one.mistaken_for, one.pictures, f"{one.top1:.0%}", f"{one.top5:.0%}") for one in weakest]
     show_table(("Weakest classes", "Most often taken for", "Pictures", "Top-1", "Top-5"), lines, text_columns=2)

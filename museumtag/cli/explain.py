@@ -7,6 +7,8 @@ import click
 
 from museumtag.api.explaining import METHODS
 from museumtag.cli import options, tag_options
+lazy from museumtag.api import opening
+lazy from museumtag.cli.console import say, show_table
 
 
 @click.command("explain")
@@ -41,11 +43,8 @@ def command(image: Path, **given: Any) -> None:
 
     Writes a map for each method, report.html and run.json.
     """
-    from museumtag.api.opening import open
-    from museumtag.cli.console import say, show_table
-
     folder = given["out"] = options.run_folder(given["out"], image, "explain")
-    explanation = open(images=image).explain(**given).explanation
+    explanation = opening.open(images=image).explain(**given).explanation
     if explanation.contributions:
         lines = [
             (each.caption, f"{each.logit:.1f}", f"{each.text_share:.0%}", f"{1 - each.text_share:.0%}")

@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from museumtag.cli import fill_options, options
+lazy from museumtag.cli.console import say
+lazy from museumtag.fill.headlines import what_answers_buy, what_was_written
 
 
 @click.command("fill")
@@ -22,9 +24,6 @@ def command(**given: Any) -> None:
     Writes a filled copy, suggestions.csv, questions.csv and report.html. The catalogue itself is never changed.
     Answer the questions and run the same command again to fill more.
     """
-    from museumtag.cli.console import say
-    from museumtag.fill.headlines import what_answers_buy, what_was_written
-
     result = fill_options.open_for("fill", given).fill(**given)
     filling, folder = result.filling, given["out"]
     fill_options.show_summary(filling.summary)

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from museumtag.cli import options
-
-if TYPE_CHECKING:
-    from museumtag.api.opening import OpenCollection
-    from museumtag.fill.suggestions import ColumnSummary
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.cli.console import show_table
+lazy from museumtag.fill.headlines import vouching
+lazy from museumtag.fill.suggestions import ColumnSummary
 
 
 def _vocabulary_files(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> dict[str, Path]:
@@ -59,17 +59,14 @@ precision = click.option(
 )
 
 
-def open_for(command: str, given: dict[str, Any]) -> "OpenCollection":
+def open_for(command: str, given: dict[str, Any]) -> OpenCollection:
     """Open the collection, and leave in `given` what the command's job takes."""
     catalog = given.pop("catalog")
     given["out"] = options.run_folder(given["out"], catalog, command)
     return options.open_given(catalog, given)
 
 
-def show_summary(summary: Iterable["ColumnSummary"]) -> None:
-    from museumtag.cli.console import show_table
-    from museumtag.fill.headlines import vouching
-
+def show_summary(summary: Iterable[ColumnSummary]) -> None:
     lines = [
         (each.column, each.blanks, each.filled, each.withheld, "\n".join(vouching(each)) or "-") for each in summary
     ]

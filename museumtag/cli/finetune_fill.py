@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from museumtag.cli import fill_options
+lazy from museumtag.cli.console import say
 
 
 @click.command("fill")
@@ -19,8 +20,6 @@ from museumtag.cli import fill_options
 )
 def command(**given: Any) -> None:
     """Learn a catalogue more closely than `fill` has time to, and save the model for `fill --model`."""
-    from museumtag.cli.console import say
-
     result = fill_options.open_for("finetune fill", given).finetune(**given)
     fill_options.show_summary(result.model.summary)
     say(f'That is what it would do with this catalogue. To use it, add --model "{given["out"] / "model"}" to `fill`.')

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from museumtag.cli import ground_options, options
+lazy from museumtag.cli.console import say
 
 _COUNT = click.IntRange(min=1)
 
@@ -42,8 +43,6 @@ def command(catalog: Path, out: Path | None, **given: Any) -> None:
     GroundingDINO learns from an engine's refined boxes (CIGAr), which needs a GPU. The options from --epochs to
     --train-backbones are for GroundingDINO.
     """
-    from museumtag.cli.console import say
-
     folder = options.run_folder(out, catalog, "finetune ground")
     trained = options.open_given(catalog, given).finetune_ground(out=folder, **given)
     ground_options.show_scores(trained.scores())

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from museumtag.cli import ground_options, options
+lazy from museumtag.cli.console import say
+lazy from museumtag.images.folder import SUFFIXES
 
 
 @click.command("ground")
@@ -37,9 +39,6 @@ def command(source: Path | None, out: Path | None, seed: int, **given: Any) -> N
 
     Writes boxes.csv, boxes.coco.json, annotations.json, report.html and run.json. An interrupted run resumes.
     """
-    from museumtag.cli.console import say
-    from museumtag.images.folder import SUFFIXES
-
     if source is None and given["images"] is None:
         raise click.UsageError("Give a catalogue with --images, a picture with --text, or --images with --classes.")
     folder = options.run_folder(out, source or given["images"], "ground")

@@ -1,14 +1,12 @@
 """What `ground`, `finetune ground` and `evaluate ground` have in common."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from museumtag.cli import options
-
-if TYPE_CHECKING:
-    from museumtag.api.ground_results import Table
+lazy from museumtag.api.ground_results import Table
+lazy from museumtag.cli.console import show_table
 
 ENGINES = click.Choice(["groundingdino", "regions"], case_sensitive=False)
 FILE_OR_FOLDER = click.Path(exists=True, path_type=Path)
@@ -28,9 +26,7 @@ models = options.together(
 )
 
 
-def show_scores(table: "Table") -> None:
-    from museumtag.cli.console import show_table
-
+def show_scores(table: Table) -> None:
     headings, lines = table
     cells = [(name, *("-" if each is None else f"{each:.1f}" for each in figures)) for name, figures in lines.items()]
     show_table(("", *headings), cells)

@@ -2,14 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from museumtag.cli import options
-
-if TYPE_CHECKING:
-    from museumtag.catalog.collection import Collection
+lazy from museumtag.catalog.collection import Collection
+lazy from museumtag.catalog.overview import overview
+lazy from museumtag.catalog.roles import Role
+lazy from museumtag.catalog.settings import write_settings
+lazy from museumtag.cli.console import say, show_table
 
 _LISTED = 10
 _USES = {"descriptive": "filled", "date": "filled", "attribution": "suggested", "unrecognised": "suggested"}
@@ -29,9 +31,6 @@ _LEFTOVERS = {
 @options.quiet
 def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
     """Show each column's role, its blanks, and which pictures match. Loads no model."""
-    from museumtag.catalog.overview import overview
-    from museumtag.cli.console import say
-
     collection = options.open_given(catalog, given).require_catalog()
     if init:
         say(f"Wrote {_write_settings(collection)}.")
@@ -56,10 +55,8 @@ def command(catalog: Path, as_json: bool, init: bool, **given: Any) -> None:
                 say(f"  and {len(names) - _LISTED:,} more; --json lists them all")
 
 
-def _write_settings(collection: "Collection") -> Path:
+def _write_settings(collection: Collection) -> Path:
     """The options just given are set; the rest are examples, from this catalogue if possible."""
-    from museumtag.catalog.roles import Role
-    from museumtag.catalog.settings import write_settings
 
     def having(*roles: Role) -> list[str]:
         return [name for name, judged in collection.roles.items() if judged.role in roles]
@@ -76,8 +73,6 @@ def _write_settings(collection: "Collection") -> Path:
 
 
 def _show_columns(catalog: Path, facts: dict[str, Any]) -> None:
-    from museumtag.cli.console import say, show_table
-
     columns = facts["columns"]
     where = f"{catalog.name}, sheet {facts['sheet']!r}" if facts["sheet"] else catalog.name
     say(f"{where}: {facts['rows']:,} rows and {len(columns):,} columns, with the header on row {facts['header_row']}.")

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import click
+lazy import torch
 
 from museumtag.errors import MuseumtagError
 
@@ -14,8 +15,6 @@ def spread_over_gpus(ctx: click.Context, option: click.Parameter, wanted: str | 
         return
     if wanted != "all" and not (wanted.isdecimal() and int(wanted)):
         raise click.BadParameter("give a number of GPUs, or all")
-    import torch
-
     present = torch.cuda.device_count()
     count = max(present, 1) if wanted == "all" else int(wanted)
     if count > present:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from museumtag import progress
 from museumtag.cli.launch import spread_over_gpus
-
-if TYPE_CHECKING:
-    from museumtag.api.opening import OpenCollection
+lazy from museumtag.api import opening
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.cli.console import Terminal
+lazy from museumtag.runs import is_main_process
 
 Decorator = Callable[[Any], Any]
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -35,9 +36,6 @@ def pairs(ctx: click.Context, option: click.Parameter, given: Iterable[str]) -> 
 
 
 def _listen(ctx: click.Context, option: click.Parameter, quiet: bool) -> None:
-    from museumtag.cli.console import Terminal
-    from museumtag.runs import is_main_process
-
     ctx.with_resource(progress.listening(Terminal(quiet or not is_main_process())))
 
 
@@ -79,12 +77,10 @@ reading = together(
 collection = together(click.argument("catalog", type=FILE), images, reading)
 
 
-def open_given(catalog: Path | None, options: dict[str, Any]) -> "OpenCollection":
+def open_given(catalog: Path | None, options: dict[str, Any]) -> OpenCollection:
     """Open what the `images` and `reading` options describe, and take those out of `options`."""
-    from museumtag.api.opening import open
-
     names = "images", "sheet", "encoding", "id_column", "image_column", "media", "exclude"
-    return open(catalog, **{name: options.pop(name) for name in names if name in options})
+    return opening.open(catalog, **{name: options.pop(name) for name in names if name in options})
 
 
 def run_folder(out: Path | None, source: Path, command: str) -> Path:

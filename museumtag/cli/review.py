@@ -1,10 +1,15 @@
 """museumtag review"""
 
 from typing import Any
+lazy import threading
+lazy import webbrowser
 
 import click
 
 from museumtag.cli import options
+lazy from museumtag.api.applying import review, reviewed_run
+lazy from museumtag.cli.console import say
+lazy from museumtag.review.routes import PageRoutes
 
 run = options.together(
     click.argument("run_dir", type=options.FOLDER),
@@ -31,12 +36,6 @@ def command(port: int, no_browser: bool, **given: Any) -> None:
     RUN_DIR is the folder that fill, draft, audit, tag, adapt or ground wrote. Each decision is saved there as you
     make it, for `museumtag apply`. The page is open to this computer only.
     """
-    import threading
-    import webbrowser
-
-    from museumtag.api.applying import review, reviewed_run
-    from museumtag.cli.console import say
-    from museumtag.review.routes import PageRoutes
 
     def ready(routes: PageRoutes, address: str) -> None:
         counts = routes.session.counts()

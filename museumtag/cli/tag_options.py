@@ -1,15 +1,15 @@
 """What `adapt`, `tag`, `explain` and `evaluate tags` have in common."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from collections import Counter
 
 import click
 
 from museumtag.cli import options
-
-if TYPE_CHECKING:
-    from museumtag.api.opening import OpenCollection
-    from museumtag.api.tag_results import Tagging
+lazy from museumtag.api.opening import OpenCollection
+lazy from museumtag.api.tag_results import Tagging
+lazy from museumtag.cli.console import say, show_table
 
 _MOST_LISTED, _COMMONEST = 12, 10
 _NEED_A_CATALOG = ("sheet", "encoding", "id_column", "image_column", "media", "exclude", "column")
@@ -53,7 +53,7 @@ writing = options.together(
 )
 
 
-def open_pictures(given: dict[str, Any], command: str) -> "OpenCollection":
+def open_pictures(given: dict[str, Any], command: str) -> OpenCollection:
     """Open what the `writing` options describe, and leave in `given` the job's own options."""
     catalog, images = given.pop("catalog"), given["images"]
     if not catalog:
@@ -70,11 +70,7 @@ def open_pictures(given: dict[str, Any], command: str) -> "OpenCollection":
     return options.open_given(catalog, given)
 
 
-def show_tags(tagging: "Tagging", folder: Path) -> None:
-    from collections import Counter
-
-    from museumtag.cli.console import say, show_table
-
+def show_tags(tagging: Tagging, folder: Path) -> None:
     lines = tagging.lines
     counts = Counter(term for line in lines for term, _ in line.tags)
     if len(lines) <= _MOST_LISTED:

@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from museumtag.cli import options
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.terms.thesaurus import FACETS, load_thesaurus, write_table
 
 _MOST_SHOWN = 60
 
@@ -24,9 +26,6 @@ def command(words: tuple[str, ...], facet: str | None, terms: Path | None, out: 
 
     WORDS are looked for in every language. Edit the table that --out writes, and pass it back with --terms.
     """
-    from museumtag.cli.console import say, show_table
-    from museumtag.terms.thesaurus import FACETS, load_thesaurus, write_table
-
     if out and (words or facet):
         raise click.UsageError("--out writes the whole table, as its rows refer to each other. Leave out the search.")
     thesaurus = load_thesaurus(terms)

@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from museumtag.cli import options
+lazy from museumtag.cli.console import say, show_table
+lazy from museumtag.models.weights import SOURCES, copy_weights, locate, on_disk, remove_weights
 
 
 @click.group("weights")
@@ -16,9 +18,6 @@ def command() -> None:
 @options.quiet
 def list_weights() -> None:
     """Show the known models and which are on this machine."""
-    from museumtag.cli.console import show_table
-    from museumtag.models.weights import SOURCES, on_disk
-
     lines = []
     for name, source in SOURCES.items():
         folder = on_disk(source)
@@ -33,9 +32,6 @@ def list_weights() -> None:
 @options.quiet
 def download(names: tuple[str, ...], to: Path | None) -> None:
     """Download models now, so that later runs need no network."""
-    from museumtag.cli.console import say
-    from museumtag.models.weights import copy_weights, locate
-
     for name in names:
         say(f"{name} is in {copy_weights(name, to) if to else locate(name).folder}")
 
@@ -45,9 +41,6 @@ def download(names: tuple[str, ...], to: Path | None) -> None:
 @options.quiet
 def remove(names: tuple[str, ...]) -> None:
     """Delete downloaded models."""
-    from museumtag.cli.console import say
-    from museumtag.models.weights import remove_weights
-
     for name in names:
         say(f"Removed {name}, which frees {size_text(remove_weights(name))}.")
 

@@ -27,6 +27,8 @@ from museumtag.fill.suggestions import CONTRADICTED, ColumnSummary, Suggestion
 from museumtag.models.keys import code_key, model_key, pictures_key
 from museumtag.runs import is_main_process
 from museumtag.terms.statements import Reader
+lazy from museumtag.fill.forecasting import make_forecast
+lazy from museumtag.terms.readers import reader_for
 
 # What a forecast is computed by. The questions come after it.
 _FORECAST_CODE = (
@@ -125,8 +127,6 @@ def _forecast(
             progress.note(note)
         return forecast
 
-    from museumtag.fill.forecasting import make_forecast
-
     rules = policy.precision, policy.denied, policy.replace_unknown
     forecast = make_forecast(collection, cells, choices, *rules, backbone, model, device, seed, work)
     if is_main_process():
@@ -172,8 +172,6 @@ def _objection(limits: Limits, cells: Cells, choices: Choices) -> CellObjection:
 
     @cache
     def reader() -> Reader | None:
-        from museumtag.terms.readers import reader_for
-
         return reader_for(choices.wanted(limits.collection, cells, limits.column), choices.thesaurus())
 
     to_text = cache(limits.__call__)

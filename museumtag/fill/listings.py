@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 from museumtag.errors import MuseumtagError
 from museumtag.files import read_listing, write_listing
@@ -71,7 +71,7 @@ class SuspectLine:
     lookalikes: list[int] = field(default_factory=list)
 
 
-Line = TypeVar("Line", SuggestionLine, QuestionLine, SuspectLine)
+type AnyLine = SuggestionLine | QuestionLine | SuspectLine
 
 
 def _json(things: list[Any]) -> str:
@@ -92,20 +92,20 @@ _READERS: dict[str, Callable[[str], Any]] = {
 }
 
 
-def header(kind: type[Line]) -> list[str]:
+def header[Line: AnyLine](kind: type[Line]) -> list[str]:
     return [each.name for each in fields(kind)]
 
 
-def as_cells(kind: type[Line], lines: Iterable[Line]) -> Iterable[list[object]]:
+def as_cells[Line: AnyLine](kind: type[Line], lines: Iterable[Line]) -> Iterable[list[object]]:
     writers = [(name, _WRITERS.get(name)) for name in header(kind)]
     return ([write(getattr(line, name)) if write else getattr(line, name) for name, write in writers] for line in lines)
 
 
-def write_lines(path: Path, kind: type[Line], lines: Iterable[Line]) -> None:
+def write_lines[Line: AnyLine](path: Path, kind: type[Line], lines: Iterable[Line]) -> None:
     write_listing(path, header(kind), as_cells(kind, lines))
 
 
-def read_lines(path: Path, kind: type[Line]) -> list[Line]:
+def read_lines[Line: AnyLine](path: Path, kind: type[Line]) -> list[Line]:
     """A listing as a run of any release wrote it."""
     shared: dict[str, str] = {}  # most cells repeat, and sharing them halves the memory that a long listing takes
     readers = {name: _READERS.get(name, lambda cell: shared.setdefault(cell, cell)) for name in header(kind)}
@@ -114,7 +114,7 @@ def read_lines(path: Path, kind: type[Line]) -> list[Line]:
             kind(**{name: read(cells[name]) for name, read in readers.items() if name in cells})
             for cells in read_listing(path)
         ]
-    except (ValueError, TypeError, csv.Error):
+    except ValueError, TypeError, csv.Error:
         raise MuseumtagError(
             f"{path} is no longer as the run wrote it; saving it from a spreadsheet can do that. "
             "Run the command again with --overwrite, which keeps your review decisions."

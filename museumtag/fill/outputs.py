@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from museumtag import __version__
 from museumtag.catalog.changes import REVIEWED, Change
@@ -11,9 +10,7 @@ from museumtag.fill.drafts import DRAFT
 from museumtag.fill.listings import QuestionLine, SuggestionLine, SuspectLine
 from museumtag.fill.questions.choosing import Question
 from museumtag.fill.suggestions import Suggestion
-
-if TYPE_CHECKING:
-    from museumtag.fill.audit.suspects import Suspect
+lazy from museumtag.fill.audit.suspects import Suspect
 
 _LONGEST_CAPTION = 200
 
@@ -56,7 +53,7 @@ def question_lines(collection: Collection, questions: Iterable[Question]) -> lis
     ]
 
 
-def suspect_lines(collection: Collection, suspects: Iterable["Suspect"]) -> list[SuspectLine]:
+def suspect_lines(collection: Collection, suspects: Iterable[Suspect]) -> list[SuspectLine]:
     rows = collection.catalog.rows
     return [
         SuspectLine(

@@ -29,7 +29,7 @@ class Choices:
     always_applies: Sequence[str] = ()  # beside the columns of materials, types and dates
     terms_file: Path | None = None  # in place of the built-in terms
 
-    def exact(self, catalog: Catalog) -> "Choices":
+    def exact(self, catalog: Catalog) -> Choices:
         """The same with the catalogue's own names. A name that it lacks is an error."""
         return replace(
             self,

@@ -50,7 +50,7 @@ class Box:
     sure: bool = False  # whether it is exported without review
 
     @classmethod
-    def from_corners(cls, phrase: str, corners: Corners, size: Size, score: float, found: bool = True) -> "Box":
+    def from_corners(cls, phrase: str, corners: Corners, size: Size, score: float, found: bool = True) -> Box:
         left, top, right, bottom = (round(min(max(edge, 0), 1) * side, 1) for edge, side in zip(corners, size * 2))
         return cls(phrase, left, top, round(right - left, 1), round(bottom - top, 1), round(score, 4), found)
 

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import partial
-from typing import TypeVar
 
 from museumtag import progress
 from museumtag.files import fingerprint
@@ -18,7 +17,6 @@ from museumtag.models.embedding import batched
 from museumtag.models.keys import code_key
 from museumtag.models.machine import Machine, in_pieces
 
-T = TypeVar("T")
 _GPU_BATCH = 16
 _CODE = ("ground", "models/patches.py", "models/dinov2.py")
 
@@ -75,7 +73,7 @@ def presence_check(described: Sequence[Described], engine: Engine, backbone: Bac
     return PresenceCheck(backbone, (phrase.query for each in described for phrase in each.phrases), engine.vocabulary)
 
 
-def each_picture(
+def each_picture[T](
     described: Sequence[Described], check: PresenceCheck, side: int, work: Callable[[list[Case]], list[T]], label: str
 ) -> Iterator[tuple[int, T]]:
     """The place of each readable picture, and what `work` makes of it. `side` is the engine's."""

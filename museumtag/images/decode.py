@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from PIL import ExifTags, Image, Jpeg2KImagePlugin, UnidentifiedImageError
 from pillow_heif import register_heif_opener
@@ -17,8 +16,8 @@ from museumtag.errors import MuseumtagError
 from museumtag.images.colour import to_eight_bits, to_srgb
 from museumtag.images.picture import Picture
 from museumtag.threads import DECODERS, work_ahead
+lazy from museumtag.images.masters import shrink_master
 
-T = TypeVar("T")
 MAX_PIXELS = 1_000_000_000
 _STREAMED_PIXELS = 8_000_000
 _HUGE_PIXELS = 50_000_000
@@ -67,7 +66,7 @@ def decode(picture: Picture, at_least: int | None = None) -> Decoded:
     raise UnreadablePicture(f"{picture.name} {problem}.")
 
 
-def decode_all(
+def decode_all[T](
     pictures: Iterable[Picture], prepare: Callable[[Decoded], T], at_least: int | None = None
 ) -> Iterator[T | None]:
     """Decode and `prepare` on other threads, ahead of the caller. A broken picture is named and gives None."""
@@ -76,7 +75,7 @@ def decode_all(
     return map(_result, work_ahead(lambda picture: prepare(decode(picture, at_least)), pictures, DECODERS, ahead))
 
 
-def _result(future: Future[T]) -> T | None:
+def _result[T](future: Future[T]) -> T | None:
     try:
         return future.result()
     except UnreadablePicture as error:
@@ -89,8 +88,6 @@ def _decoded(picture: Picture, image: Image.Image, at_least: int | None) -> Deco
     width, height = image.size
     factor = min(width, height) // at_least if at_least else 1
     if factor > 1 and image.format in ("TIFF", "PNG") and width * height > _STREAMED_PIXELS:
-        from museumtag.images.masters import shrink_master  # most collections have none
-
         # Asking a PNG for its orientation would load it, unless that stands before the pixels.
         if image.format == "PNG" and "exif" in image.info and _orientation(image) > 4:
             width, height = height, width

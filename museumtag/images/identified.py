@@ -28,7 +28,7 @@ class _Name:
     gaps: Key  # what stands before each token, and after the last
 
     @classmethod
-    def of(cls, text: str) -> "_Name":
+    def of(cls, text: str) -> _Name:
         text = fold(text).strip()
         pieces = _TOKEN.split(text)
         key = tuple(token.lstrip("0") or "0" for token in pieces[1::2])

@@ -10,6 +10,10 @@ import torch
 from PIL import Image, ImageOps
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
+lazy import open_clip
+lazy from accelerate import init_empty_weights
+lazy from open_clip.model import CustomTextCLIP, convert_to_custom_text_state_dict
+lazy from safetensors.torch import load_file
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
@@ -97,8 +101,6 @@ class Backbone:
 
     @cached_property
     def tokenizer(self) -> Any:
-        import open_clip
-
         return open_clip.get_tokenizer(f"local-dir:{self.weights.folder}")
 
     @cached_property
@@ -111,10 +113,6 @@ class Backbone:
 
     def _load(self, part: str) -> Any:
         with progress.stage("Loading the model"):
-            from accelerate import init_empty_weights
-            from open_clip.model import CustomTextCLIP, convert_to_custom_text_state_dict
-            from safetensors.torch import load_file
-
             if self.config["text_cfg"].get("hf_model_name") or "multimodal_cfg" in self.config:
                 raise MuseumtagError(f"{self.name} is a kind of model that museumtag cannot use. Try siglip2.")
             config = {name: value for name, value in self.config.items() if name != "custom_text"}

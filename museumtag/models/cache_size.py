@@ -40,7 +40,7 @@ def cache_files() -> list[CacheFile]:
 def read_limit() -> int:
     try:
         return int((cache_folder() / _LIMIT_FILE).read_text("utf-8"))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return DEFAULT_LIMIT
 
 

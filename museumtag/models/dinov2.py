@@ -56,7 +56,7 @@ class Dinov2:
         return np.asarray(image.resize((self.side, self.side), Image.Resampling.BICUBIC))
 
     @cached_property
-    def tower(self) -> "Dinov2Tower":
+    def tower(self) -> Dinov2Tower:
         with progress.stage("Loading the model"):
             try:
                 tower = Dinov2Tower(load_file(self.weights.folder / "model.safetensors"), self.config, self.grid)

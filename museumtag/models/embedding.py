@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -17,7 +17,6 @@ from museumtag.models.backbone import Backbone, Fit
 from museumtag.models.cache import content_keys, open_cache
 from museumtag.models.machine import Machine, in_pieces
 
-T = TypeVar("T")
 Encode = Callable[[Tensor], Tensor]
 
 
@@ -57,7 +56,7 @@ class Embedded:
     keys: list[str]  # equal for pictures with the same bytes
 
 
-def batched(things: Iterable[T], size: int) -> Iterator[list[T]]:
+def batched[T](things: Iterable[T], size: int) -> Iterator[list[T]]:
     remaining = iter(things)
     while batch := list(islice(remaining, size)):
         yield batch

@@ -51,7 +51,7 @@ def works(dtype: torch.dtype) -> bool:
             exact = F.linear(tokens, linear.weight, linear.bias)
             if (Int8Linear(linear, dtype)(tokens.to(dtype)) - exact).norm() < _MOST_ERROR * exact.norm():
                 return True
-    except (AttributeError, RuntimeError, TypeError):
+    except AttributeError, RuntimeError, TypeError:
         pass
     progress.note(f"The 8-bit picture encoder does not work with torch {torch.__version__}, so a slower one is used.")
     return False

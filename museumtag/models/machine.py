@@ -7,7 +7,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
-from typing import TypeVar
 
 import torch
 import torch.nn.functional as F
@@ -19,8 +18,6 @@ from museumtag.errors import MuseumtagError
 from museumtag.models import int8
 from museumtag.threads import work_ahead
 
-T = TypeVar("T")
-R = TypeVar("R")
 # One process may wait for hours while another decodes its share of huge pictures. NCCL would give up after ten minutes.
 _LONGEST_WAIT = timedelta(days=1)
 # Only CUDA's own allocator has an error class for running out of memory. MPS and CUDA's libraries say it in words.
@@ -46,7 +43,7 @@ class Machine:
     def autocast(self) -> AbstractContextManager[object]:
         return nullcontext() if self.dtype == torch.float32 else torch.autocast(self.device.type, self.dtype)
 
-    def map(self, work: Callable[[T], R], things: Iterable[T]) -> Iterator[R]:
+    def map[T, R](self, work: Callable[[T], R], things: Iterable[T]) -> Iterator[R]:
         """On a CPU each core takes a whole thing, which is faster than all of them sharing every small operation."""
         cores, remaining = torch.get_num_threads(), iter(things)
         if self.is_gpu:
@@ -68,7 +65,7 @@ class Machine:
         """This process's part of `count` things. The parts are in rank order and cover each thing once."""
         return slice(count * self.rank // self.processes, count * (self.rank + 1) // self.processes)
 
-    def collect(self, mine: Sequence[T]) -> list[T]:
+    def collect[T](self, mine: Sequence[T]) -> list[T]:
         """Every process's list, joined in rank order."""
         return list(gather_object(list(mine))) if self.processes > 1 else list(mine)
 
@@ -104,7 +101,7 @@ def fault_of(gpu: str) -> str:
     return ""
 
 
-def in_pieces(work: Callable[[int], T], count: int, pieces: int = 1) -> tuple[T, int]:
+def in_pieces[T](work: Callable[[int], T], count: int, pieces: int = 1) -> tuple[T, int]:
     """Call `work(pieces)`, doubling the pieces while the GPU runs out of memory. Returns the number that fitted."""
     while True:
         try:
@@ -151,7 +148,6 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
 
 def _cpu_has(*features: str) -> bool:
     # MUSEUMTAG_PLAIN_FLOATS gives every processor the same, slow, arithmetic.
-    # So does an older torch, which cannot say what the processor has.
-    if os.environ.get("MUSEUMTAG_PLAIN_FLOATS") or not hasattr(torch.cpu, "get_capabilities"):
+    if os.environ.get("MUSEUMTAG_PLAIN_FLOATS"):
         return False
     return any(map(torch.cpu.get_capabilities().get, features))

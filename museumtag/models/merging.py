@@ -22,10 +22,10 @@ class Tokens:
     sizes: Tensor  # [pictures, tokens]: how many patches each stands for
 
     @classmethod
-    def unmerged(cls, values: Tensor) -> "Tokens":
+    def unmerged(cls, values: Tensor) -> Tokens:
         return cls(values, torch.ones(values.shape[:2], device=values.device))
 
-    def through(self, block: Block, keep: int | None = None) -> "Tokens":
+    def through(self, block: Block, keep: int | None = None) -> Tokens:
         """One block, with all but `keep` tokens merged between its attention and its costlier feed-forward part."""
         query, key, value = block.split_heads(self.values)
         weights = attention_weights(query, key, self.sizes.log().to(key.dtype)[:, None, None])
@@ -34,7 +34,7 @@ class Tokens:
             tokens = tokens.merged(keep, importance=weights[:, :, 0].float().mean(1))
         return Tokens(block.feed(tokens.values), tokens.sizes)
 
-    def merged(self, keep: int, importance: Tensor | None = None) -> "Tokens":
+    def merged(self, keep: int, importance: Tensor | None = None) -> Tokens:
         """The class token and `keep` - 1 others. Without `importance`, a crowd keeps its most typical token."""
         if keep == 1:
             return Tokens(self.values[:, :1], self.sizes[:, :1])

@@ -65,6 +65,6 @@ def load_model(folder: Path, kind: str) -> SavedModel:
         checksums = {"tensors": sha256(folder / _TENSORS), "settings": fingerprint(record["settings"])}
         if checksums != record["checksums"]:
             raise damaged
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         raise damaged from None
     return SavedModel(folder, record["settings"], load_file(folder / _TENSORS), fingerprint(checksums))

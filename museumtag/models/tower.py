@@ -170,7 +170,7 @@ class PictureTower(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         return self.finish(self.stem(pixels)) if self.blocks else self.visual(self.normalise(pixels))
 
-    def freeze(self, dtype: torch.dtype, int8: bool, side: int) -> "PictureTower":
+    def freeze(self, dtype: torch.dtype, int8: bool, side: int) -> PictureTower:
         """Convert in place for the fastest inference. No gradient passes through the result."""
         if int8 and self.blocks:
             sample = self.stem(_noise(side))

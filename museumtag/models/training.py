@@ -62,7 +62,7 @@ class Batch:
         generator = torch.Generator().manual_seed(self.seed + stream)
         return torch.rand(len(self.whole), *shape, generator=generator)[self.part]
 
-    def pieces(self, count: int) -> Iterator["Batch"]:
+    def pieces(self, count: int) -> Iterator[Batch]:
         size = max(1, math.ceil((self.part.stop - self.part.start) / count))
         for start in range(self.part.start, self.part.stop, size):
             yield replace(self, part=slice(start, min(start + size, self.part.stop)))

@@ -7,6 +7,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy import open_clip
+lazy from huggingface_hub import constants, scan_cache_dir, snapshot_download, try_to_load_from_cache
+lazy from huggingface_hub.utils import disable_progress_bars
+
 from museumtag import progress
 from museumtag.errors import MuseumtagError
 from museumtag.files import fingerprint
@@ -91,8 +95,6 @@ def source_of(name: str) -> Source:
     repository = name.removeprefix("hf-hub:")
     if repository.count("/") == 1:
         return next((source for source in SOURCES.values() if source.repository == repository), Source(repository))
-    import open_clip
-
     architecture, _, tag = name.partition(":")
     tag = tag or next(iter(open_clip.list_pretrained_tags_by_model(architecture)), "")
     if hub_path := open_clip.get_pretrained_cfg(architecture, tag).get("hf_hub"):
@@ -109,8 +111,6 @@ def on_disk(source: Source) -> Path | None:
 
 
 def _downloaded(source: Source) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
-
     # A download from before the pin still counts: the machine may be offline, and saved models may need it.
     for commit in (source.commit, "main"):
         found = [try_to_load_from_cache(source.repository, name, revision=commit) for name in source.files]
@@ -138,9 +138,6 @@ def _weights_in(folder: Path, name: str) -> Weights:
 
 
 def download(name: str) -> Path:
-    from huggingface_hub import constants, snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
-
     source = source_of(name)
     disable_progress_bars()
     constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
@@ -168,8 +165,6 @@ def copy_weights(name: str, parent: Path) -> Path:
 
 def remove_weights(name: str) -> int:
     """Delete a download, and return the bytes freed."""
-    from huggingface_hub import scan_cache_dir
-
     source = source_of(name)
     if _downloaded(source) is None:
         raise MuseumtagError(

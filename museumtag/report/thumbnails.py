@@ -70,7 +70,7 @@ def _as_it_is(picture: Picture) -> bytes | None:
         with Image.open(BytesIO(content), formats=["JPEG"]) as image:
             plain = image.mode != "CMYK" and all(marker == "APP0" for marker, _ in image.applist)  # type: ignore[attr-defined]
             return content if plain and max(image.size) <= 1600 and content.endswith(b"\xff\xd9") else None
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         return None
 
 

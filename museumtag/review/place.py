@@ -22,7 +22,7 @@ def write_place(run_folder: Path, place: Any) -> None:
 def read_place(run_folder: Path) -> dict[str, Any]:
     try:
         return dict(json.loads((run_folder / _FILE).read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return {}
 
 

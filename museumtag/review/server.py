@@ -81,7 +81,7 @@ def _blueprint(routes: PageRoutes) -> Blueprint:
             return {"error": str(error)}, 422
         except OSError as error:
             return {"error": f"Nothing was saved. {error.filename or folder}: {error.strerror}."}, 500
-        except (LookupError, TypeError, ValueError):
+        except LookupError, TypeError, ValueError:
             return {"error": "The page sent something unexpected. Reload it."}, 400
 
     @blueprint.get("/")
@@ -117,7 +117,7 @@ def _blueprint(routes: PageRoutes) -> Blueprint:
             abort(404)
         try:
             content = routes.pictures.jpeg(number)
-        except (IndexError, UnreadablePicture):
+        except IndexError, UnreadablePicture:
             abort(404)
         return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=600"})
 

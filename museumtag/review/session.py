@@ -155,5 +155,5 @@ class ReviewSession:
 def _user_name() -> str:
     try:
         return getpass.getuser()
-    except (OSError, KeyError):  # an account without a name, as in a container
+    except OSError, KeyError:  # an account without a name, as in a container
         return ""

@@ -17,6 +17,7 @@ from museumtag.review.kinds.tags import TagReview
 from museumtag.review.ledger import Ledger
 from museumtag.review.sources import RunSources, open_sources
 from museumtag.runs import RECORD, is_main_process, read_run
+lazy from museumtag.review.kinds.boxes import BoxReview
 
 # For `open_run`. Answers never stop a rerun. An edited copy does, unless it may be overwritten.
 TAKES_IN = ("questions.csv",)
@@ -97,8 +98,6 @@ def take_tag_decisions(
 
 def decided_boxes(run_folder: Path) -> tuple[list[BoxLine], list[BoxLine]]:
     """The boxes of a `ground` run that people have accepted, mended or added, and those that they have rejected."""
-    from museumtag.review.kinds.boxes import BoxReview  # it loads Pillow, which taking in answers does without
-
     facts = read_run(run_folder)
     images = Reading.from_options(facts["options"]).images
     kind = BoxReview(RunSources(run_folder, facts, None, images if images and images.exists() else None))

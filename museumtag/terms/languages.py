@@ -6,9 +6,6 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import TypeVar
-
-T = TypeVar("T")
 
 LANGUAGES = ("en", "de", "fr", "nl", "es", "it")
 HEAD_LAST = frozenset({"en", "de", "nl"})  # a `coin box` is a box, but a `boîte à monnaie` is one too
@@ -98,7 +95,7 @@ def base_forms(word: str, language: str) -> Iterator[str]:
                 yield base[:-1] + base[-2] + last
 
 
-def written_apart(phrases: Sequence[tuple[str, T]]) -> Iterator[tuple[str, T]]:
+def written_apart[T](phrases: Sequence[tuple[str, T]]) -> Iterator[tuple[str, T]]:
     """English compounds as people also type them: `stone ware`, `tea-cup`."""
     known = {phrase for phrase, _ in phrases}
     words = {word for phrase in known for word in phrase.split()}

@@ -4,11 +4,9 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from museumtag.terms.languages import COMPOUNDING, WORD, base_forms, plain, plain_words, small_words
-
-T = TypeVar("T")
 
 _FULL_STOP = r"(?<!\b[^\W\d])(?<!\b(?:St|Mr|Dr|[cC]a|[cC]f|[nN][or]))(?<!\b(?:Mrs|vgl|Vgl|cfr))\.(?!\w)"
 _INCHES = r"(?<![\d½¼¾])"
@@ -22,7 +20,7 @@ _LINKS = ("", "s", "n", "en", "e", "er")
 _WORDS_REMEMBERED = 300_000
 
 
-class Hit(NamedTuple, Generic[T]):
+class Hit[T](NamedTuple):
     first: int  # positions among the tokens, both included. The pieces of a compound share one.
     last: int
     meanings: Sequence[T]
@@ -41,7 +39,7 @@ class Tokens:
         return self._edges[2 * first], self._edges[2 * last + 1]
 
 
-class PhraseIndex(Generic[T]):
+class PhraseIndex[T]:
     """A trie of words. The longest phrase wins, and a word as written comes before what it is an inflection of."""
 
     def __init__(self, phrases: Iterable[tuple[str, T]], language: str) -> None:

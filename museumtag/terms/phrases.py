@@ -2,26 +2,24 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Generic, TypeVar
 
 from museumtag.terms.cues import lowered
 
 _WORD = re.compile(r"[^\W_]+")
-_Meaning = TypeVar("_Meaning")
 
 
 def name_key(name: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(lowered(name)))
 
 
-class Phrases(Generic[_Meaning]):
-    def __init__(self, meanings: Mapping[str, _Meaning]) -> None:
+class Phrases[Meaning]:
+    def __init__(self, meanings: Mapping[str, Meaning]) -> None:
         self._meanings = {key: meaning for name, meaning in meanings.items() if (key := name_key(name))}
         self._longest: dict[str, int] = {}  # by first word
         for key in self._meanings:
             self._longest[key[0]] = max(len(key), self._longest.get(key[0], 0))
 
-    def find(self, text: str) -> Iterator[tuple[int, int, _Meaning]]:
+    def find(self, text: str) -> Iterator[tuple[int, int, Meaning]]:
         """Start, end and meaning of each name in a plain text. Of names that overlap, the first and longest counts."""
         words = _WORD.findall(text) if self._longest else []
         if self._longest.keys().isdisjoint(words):

@@ -47,7 +47,7 @@ class Reading(NamedTuple):
     found: Found
     is_literal: bool = True  # whether the words name it, rather than imply it
 
-    def taken_as(self, kind: Kind) -> "Reading":
+    def taken_as(self, kind: Kind) -> Reading:
         return Reading(kind, *self[1:])
 
 

@@ -48,4 +48,4 @@ class LabelScore:
                 else:
                     embeddings.append(tagger.backbone.tower(pixels))
                 advance(len(rows))
-        return torch.cat(embeddings).float().cpu()[places]
+        return torch.cat(embeddings).float().cpu()[torch.from_numpy(places)]

@@ -17,7 +17,7 @@ class Period:
         if self.end == 0:
             object.__setattr__(self, "end", -1 if self.start < 0 else 1)
 
-    def __contains__(self, other: "Period") -> bool:
+    def __contains__(self, other: Period) -> bool:
         return self.start <= other.start and other.end <= self.end
 
     @property

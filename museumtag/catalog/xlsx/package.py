@@ -5,12 +5,12 @@ import shutil
 import zipfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 from urllib.parse import unquote
 
 from lxml import etree
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 _CONTENT_TYPES = "[Content_Types].xml"
 
 

@@ -5,6 +5,9 @@ from typing import Literal
 
 import numpy as np
 from scipy.special import expit, logit
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.model_selection import StratifiedKFold, cross_val_predict
+lazy from sklearn.preprocessing import scale
 
 _FEWEST_MISTAKES = 0.002  # no catalogue is taken to be cleaner than this
 WORTH_A_LOOK = 0.05
@@ -26,10 +29,6 @@ class Suspect:
 
 def chance_of_mistake(real: np.ndarray, decoys: np.ndarray, at_most: float = 0.1) -> np.ndarray:
     """From the features [entry, feature] of real entries and decoys. The share of mistakes is estimated, `at_most`."""
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.model_selection import StratifiedKFold, cross_val_predict
-    from sklearn.preprocessing import scale
-
     chance, share = np.zeros(len(real)), at_most
     features, is_decoy = (
         scale(np.concatenate([real, decoys], dtype=float)),

@@ -1,6 +1,6 @@
 """Lots: objects that came in, and were catalogued or left uncatalogued, together."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +39,7 @@ def find_lots(records: Records, target_names: Sequence[str], group_cells: Sequen
     return Lots(joined if np.bincount(joined).max() <= _LARGEST_SHARE * len(records) else groups, basis)
 
 
-def numbered(keys: Sequence[Hashable]) -> np.ndarray:
+def numbered(keys: Iterable[Hashable]) -> np.ndarray:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys])
 

@@ -1,16 +1,13 @@
 """A small description of each record, for the quick learners that need no torch."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
 from museumtag.catalog.roles import Role
 from museumtag.fill.study import CATALOGUED
-
-if TYPE_CHECKING:
-    from museumtag.fill.data.records import Records
+lazy from museumtag.fill.data.records import Records
 
 _DIRECTIONS = 128  # of the pictures' embeddings that are kept
 _SAMPLE = 5000  # pictures that choose them
@@ -33,7 +30,7 @@ class Profiles:
         return np.asarray(0.4 * words + 0.4 * pictures + 0.2 * words * pictures)
 
 
-def make_profiles(records: "Records") -> Profiles:
+def make_profiles(records: Records) -> Profiles:
     sample = records.centred[:: len(records) // _SAMPLE + 1]
     pictures = records.centred @ np.linalg.eigh(sample.T @ sample)[1][:, -_DIRECTIONS:]
     pictures /= np.linalg.norm(pictures, axis=1, keepdims=True).clip(1e-9)

@@ -104,7 +104,8 @@ class Lookalikes:
         alike[is_trial, trial] = -1
         lots, whole_lot = self.lots[known], is_trial & cases.lone[some]
         for lot in np.intersect1d(self.lots[record[whole_lot]], np.flatnonzero(np.bincount(lots) > 1)):
-            left_out, asked = np.flatnonzero(lots == lot), np.flatnonzero(whole_lot & (self.lots[record] == lot))
+            left_out: np.ndarray = np.flatnonzero(lots == lot)
+            asked: np.ndarray = np.flatnonzero(whole_lot & (self.lots[record] == lot))
             within = np.searchsorted(left_out, at[asked])
             spread = torch.linalg.inv(inverse[left_out[:, None], left_out])
             scores[asked] = truth[at[asked]] - spread[within] @ weights[left_out]

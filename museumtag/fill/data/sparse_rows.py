@@ -2,15 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
-from scipy import sparse
-
-if TYPE_CHECKING:
-    from torch import Tensor
-
-Rows: TypeAlias = sparse.csr_array
+from scipy.sparse import csr_array as Rows
+lazy from torch import Tensor
 
 
 def from_lists(lists: Sequence[Collection[int]], width: int) -> Rows:
@@ -25,7 +20,7 @@ def from_pairs(columns: np.ndarray, scores: np.ndarray, width: int) -> Rows:
     return Rows((scores[rows, places].astype(np.float32), (rows, columns[rows, places])), (len(columns), width))
 
 
-def best_of_dense(scores: "Tensor", count: int) -> Rows:
+def best_of_dense(scores: Tensor, count: int) -> Rows:
     best, columns = scores.float().topk(min(count, scores.shape[1]))
     return from_pairs(columns.cpu().numpy(), best.cpu().numpy(), scores.shape[1])
 

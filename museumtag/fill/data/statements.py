@@ -20,12 +20,12 @@ class Statements:
     kinds: list[str]
 
     @classmethod
-    def none(cls, count: int) -> "Statements":
+    def none(cls, count: int) -> Statements:
         value, kind, column = np.full((3, count, MOST_STATEMENTS), [[[-1]], [[0]], [[0]]], np.int32)
         strength, agrees = np.zeros(value.shape, np.float32), np.zeros(value.shape, bool)
         return cls(value, strength, kind, column, agrees, np.full(value.shape, "", object), [])
 
-    def of(self, records: np.ndarray, hidden: np.ndarray) -> "Statements":
+    def of(self, records: np.ndarray, hidden: np.ndarray) -> Statements:
         """Those of some records, less the ones that stand in their `hidden` [record, column] cells."""
         gone = np.take_along_axis(hidden, self.column[records], 1) | (self.value[records] < 0)
         at = records[:, None], np.argsort(gone, axis=1, kind="stable")

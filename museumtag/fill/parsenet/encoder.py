@@ -39,7 +39,7 @@ def freeze_pictures(collection: Collection, backbone: Backbone, wanted: np.ndarr
     records = np.sort(
         np.random.default_rng(seed).permutation(np.flatnonzero(wanted))[: int(_MOST_BYTES / 2 / shape.numel())]
     )
-    pictures = [collection.pictures[record][0] for record in records]
+    pictures = [collection.pictures[record][0] for record in records.tolist()]
     embedded = embed_pictures(backbone, pictures, FIT, Encoder(encode, f"-all-but-{blocks}", tuple(shape)))
     kept = slice(None) if embedded.readable.all() else embedded.readable
     return Frozen(records[kept], embedded.vectors[kept], blocks)

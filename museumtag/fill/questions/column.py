@@ -50,8 +50,8 @@ def settle_column(
         barred[blank] = bool(reason)
 
     known = was_written & ~beliefs.changed & ~beliefs.inapplicable
-    eligible = known | ((beliefs.confidence >= _LEAST_CONFIDENCE) & ~barred & ~_mostly_skipped(forecast.kind, answers))
-    eligible = np.flatnonzero(eligible & ~answers.chosen)
+    writable = known | ((beliefs.confidence >= _LEAST_CONFIDENCE) & ~barred & ~_mostly_skipped(forecast.kind, answers))
+    eligible = np.flatnonzero(writable & ~answers.chosen)
     right = np.zeros(len(suggestions), bool)
     for blank in np.flatnonzero(answers.answered).tolist():
         right[blank] = answers.bears_out(blank, beliefs.value[blank])

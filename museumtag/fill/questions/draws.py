@@ -50,5 +50,5 @@ def read_draws(run_folder: Path) -> Draws:
             name: [np.frombuffer(base64.b64decode(pool), _MARK) for pool in pools]
             for name, pools in stored["pools"].items()
         }
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         raise MuseumtagError(f"{path} is damaged. Delete it: your answers stay, and new checks are drawn.") from None

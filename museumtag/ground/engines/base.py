@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 from PIL import Image
 from torch import Tensor
@@ -12,7 +12,6 @@ from torchvision.ops import box_area, box_iou
 from museumtag.ground.boxes import Corners, Phrase
 from museumtag.ground.engines.presence import Likeness
 
-T = TypeVar("T")
 HIT = 0.5  # the overlap (IoU) from which two boxes are on the same thing
 _PART_OF = 0.8  # the share of a box that must lie in another to be a part of it
 _THINNEST = 1e-3
@@ -60,7 +59,7 @@ def on_another_thing(corners: Tensor, box: Tensor) -> Tensor:
     return (box_iou(corners, box[None])[:, 0] < HIT) & (shared_area(corners, box) < _PART_OF * smaller)
 
 
-def by_shape(pixels: Sequence[Tensor], work: Callable[[list[int]], Sequence[T]]) -> list[T]:
+def by_shape[T](pixels: Sequence[Tensor], work: Callable[[list[int]], Sequence[T]]) -> list[T]:
     """Call `work` with the places of pictures of one shape. Padding would make a result depend on its companions."""
     groups = defaultdict(list)
     for place, each in enumerate(pixels):

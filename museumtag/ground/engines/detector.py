@@ -70,7 +70,7 @@ class Detector(nn.Module):
         self.context = ContextAttention(projection.in_features, projection.out_features).to(self.network.device)
         return self.context
 
-    def train(self, mode: bool = True) -> "Detector":
+    def train(self, mode: bool = True) -> Detector:
         """CIGAr trains without dropout, so the network stays in evaluation mode."""
         self.training = mode
         return self

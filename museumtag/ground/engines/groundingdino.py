@@ -163,5 +163,5 @@ def _tokenizer(folder: Path) -> Tokenizer:
 def _side_of(folder: Path) -> int:
     try:
         return int(json.loads((folder / "preprocessor_config.json").read_bytes())["size"]["shortest_edge"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         return _USUAL_SIDE

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+lazy from transformers import BertConfig, GroundingDinoConfig, GroundingDinoForObjectDetection, SwinConfig
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
@@ -60,8 +61,6 @@ _NOT_WEIGHTS = re.compile(r"relative_position_index|position_ids|^bert\.pooler|^
 def read_checkpoint(path: Path) -> Any:
     """Only tensors and plain values are unpickled, so the file cannot run code."""
     with progress.stage("Loading the model"):
-        from transformers import GroundingDinoForObjectDetection
-
         silence_transformers()
         try:
             with torch.serialization.safe_globals([argparse.Namespace]):
@@ -95,7 +94,6 @@ def _renamed(original: dict[str, Tensor]) -> Iterator[tuple[str, Tensor]]:
 
 def _configuration(original: dict[str, Tensor]) -> Any:
     """A checkpoint holds no settings, but its shapes tell Swin-T from Swin-B."""
-    from transformers import BertConfig, GroundingDinoConfig, SwinConfig
 
     def count(prefix: str) -> int:
         return len({name.removeprefix(prefix).partition(".")[0] for name in original if name.startswith(prefix)})

@@ -57,7 +57,7 @@ class Likeness:
         """Which phrases the picture is of, such as a photographed jug: no tile is as like it as the whole is."""
         return (self.whole + slack > self.tiles.amax(0).clamp(min=_SUBJECT_LIKENESS)) & ~self.are_people
 
-    def only(self, phrases: list[int]) -> "Likeness":
+    def only(self, phrases: list[int]) -> Likeness:
         rows = {name: getattr(self, name)[phrases] for name in ("whole", "are_people", "meanings", "directions")}
         return replace(self, tiles=self.tiles[:, phrases], cells=self.cells[:, phrases], **rows)
 

@@ -4,6 +4,8 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
+lazy import transformers
+lazy from transformers.utils import logging
 
 from museumtag import progress
 from museumtag.errors import MuseumtagError
@@ -13,16 +15,12 @@ UNUSED = "swin.layernorm."
 
 
 def silence_transformers() -> None:
-    from transformers.utils import logging
-
     logging.set_verbosity_error()
     logging.disable_progress_bar()
 
 
 def load_network(class_name: str, folder: Path) -> Any:
     with progress.stage("Loading the model"):
-        import transformers
-
         silence_transformers()
         try:
             network, report = getattr(transformers, class_name).from_pretrained(

@@ -8,6 +8,8 @@ from importlib.resources import files
 from string import ascii_lowercase
 from typing import Any
 
+lazy from textblob.en import lexicon
+
 from museumtag.catalog.headers import Facet
 from museumtag.terms.thesaurus import Concept, Thesaurus, load_thesaurus
 
@@ -79,8 +81,6 @@ class Terms:
 def tags() -> dict[str, str]:
     """Each word's commonest part of speech, from Brill's tagger."""
     with warnings.catch_warnings(action="ignore"):
-        from textblob.en import lexicon
-
         entries: Any = lexicon
         return dict(entries.items())
 

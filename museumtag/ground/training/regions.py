@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TypeVar
 
 import torch
 
@@ -21,7 +20,6 @@ from museumtag.ground.training.fitting import Example, fit_confidence, fit_merit
 from museumtag.models.backbone import Backbone
 from museumtag.models.cache import content_keys
 
-T = TypeVar("T")
 FOLDS = 5
 _MOST_PICTURES = 600  # each is held in memory, at about 2 MB
 _MERIT_PENALTY, _CONFIDENCE_PENALTY = 5.0, 3.0
@@ -131,7 +129,7 @@ def _choices(example: Example, learned: dict[str, Learned]) -> list[Choices]:
     return list(find_choices(example.scene, example.likeness, example.phrases, learned))
 
 
-def _without(things: Sequence[T], fold: int) -> list[T]:
+def _without[T](things: Sequence[T], fold: int) -> list[T]:
     return [each for place, each in enumerate(things) if place % FOLDS != fold]
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from museumtag.catalog.decisions import Decision, Outcome, Subject
 from museumtag.files import write_listing
@@ -10,9 +9,7 @@ from museumtag.fill.listings import SUSPICIONS, SuspectLine, read_lines
 from museumtag.review.items import OWN, Conflict, Evidence, Fractions, Item, Stage
 from museumtag.review.kinds.base import NOT_FOUND, ReviewKind, RowReview, Verbs
 from museumtag.runs import Run
-
-if TYPE_CHECKING:
-    from museumtag.review.applied import Applied
+lazy from museumtag.review.applied import Applied
 
 PICTURES_TO_FIX = "pictures_to_fix.csv"
 _ABOUT_PICTURES = ("picture", "duplicate")
@@ -72,7 +69,7 @@ class AuditReview(RowReview):
         keeps = state == "edited" and value == item.old
         return super().decision(item, "rejected" if keeps else state, value)
 
-    def export(self, out: Run, applied: "Applied") -> dict[str, str]:
+    def export(self, out: Run, applied: Applied) -> dict[str, str]:
         confirmed = [(each.id, each.row, each.part, each.picture) for each in applied.chosen if each.part]
         write_listing(out.output(PICTURES_TO_FIX), ("id", "row", "kind", "picture"), confirmed)
         return {PICTURES_TO_FIX: "misplaced and duplicate pictures that you confirmed"}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from museumtag.catalog.decisions import Decision, Outcome, Subject
 from museumtag.catalog.verdicts import Verdict
@@ -14,10 +14,8 @@ from museumtag.images.picture import Picture
 from museumtag.review.items import Conflict, Evidence, Fractions, Item, Offer, Stage, Standing
 from museumtag.review.sources import RunSources, byte_count
 from museumtag.review.spelling import ColumnTerms
-
-if TYPE_CHECKING:
-    from museumtag.review.applied import Applied
-    from museumtag.runs import Run
+lazy from museumtag.review.applied import Applied
+lazy from museumtag.runs import Run
 
 Verbs = Mapping[str, tuple[str, str]]  # for each state that may be chosen, its button and its past tense
 VERBS: Verbs = {"accepted": ("Accept", "Accepted"), "edited": ("Edit", "Corrected"), "rejected": ("Reject", "Rejected")}
@@ -76,10 +74,10 @@ class ReviewKind(ABC):
         """Whether it may be about an excluded row."""
 
     @abstractmethod
-    def apply(self, applied: "Applied") -> None:
+    def apply(self, applied: Applied) -> None:
         """Work out what `applied.chosen` changes in the catalogue."""
 
-    def export(self, out: "Run", applied: "Applied") -> dict[str, str]:
+    def export(self, out: Run, applied: Applied) -> dict[str, str]:
         """Write the kind's own files, and say what each is for."""
         return {}
 
@@ -185,7 +183,7 @@ class RowReview(ReviewKind):
     def is_hidden(self, subject: Subject) -> bool:
         return self.run.index.find(subject[:2]) is None and self.run.is_excluded(subject.id)
 
-    def apply(self, applied: "Applied") -> None:
+    def apply(self, applied: Applied) -> None:
         index = self.run.index
         for decision in applied.chosen:
             if decision.part:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from museumtag.catalog.decisions import Decision, Outcome, Subject
 from museumtag.catalog.verdicts import Verdict
@@ -20,9 +19,7 @@ from museumtag.review.kinds.base import VERBS, PictureReview, ReviewKind, Verbs
 from museumtag.review.pictures import picture_size
 from museumtag.review.spelling import ColumnTerms
 from museumtag.runs import Run
-
-if TYPE_CHECKING:
-    from museumtag.review.applied import Applied
+lazy from museumtag.review.applied import Applied
 
 _SAME_BOX = 0.7  # the share of their joint area that two boxes have in common
 _COLUMNS = ("image", "phrase", "x", "y", "width", "height", "score", "state", "model", "date", "confidence")
@@ -99,7 +96,7 @@ class BoxReview(PictureReview):
         """A sure box is exported by the run itself. Runs of 0.1.0 did not measure how sure they were."""
         return item.confident and (include_unreviewed or item.confidence is not None)
 
-    def apply(self, applied: "Applied") -> None:
+    def apply(self, applied: Applied) -> None:
         applied.chosen = self.distinct(applied.chosen, applied.rejected)
 
     def distinct(self, chosen: Iterable[Decision], rejected: Iterable[Decision]) -> list[Decision]:
@@ -114,7 +111,7 @@ class BoxReview(PictureReview):
                 distinct.append(decision)
         return sorted(distinct, key=lambda each: each.id)
 
-    def export(self, out: Run, applied: "Applied") -> dict[str, str]:
+    def export(self, out: Run, applied: Applied) -> dict[str, str]:
         run, lines = self.run, [self.present(decision) for decision in applied.chosen]
         listed = (
             (line.image, box.phrase, *_place(box), box.score, each.state, each.model, each.date[:10], box.confidence)
@@ -180,7 +177,7 @@ class BoxReview(PictureReview):
     def _lines(self) -> list[BoxLine]:
         try:
             return list(read_box_lines(self.run.folder / LISTING))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             raise MuseumtagError(
                 f"{self.run.folder / LISTING} is no longer as the run wrote it. "
                 "Run the command again with --overwrite, which keeps your review decisions."

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from museumtag.adapt.cells import GivenTag, joint_state, least_confidence, tag_cells
 from museumtag.adapt.listing import FILE, JOINER, TagLine, read_tags
@@ -19,9 +19,7 @@ from museumtag.review.kinds.base import PictureReview, ReviewKind
 from museumtag.review.sources import RunSources
 from museumtag.review.spelling import ColumnTerms
 from museumtag.runs import Run
-
-if TYPE_CHECKING:
-    from museumtag.review.applied import Applied
+lazy from museumtag.review.applied import Applied
 
 _NEAR_MISS = 0.15  # the least confidence at which a term that was not given is put up for review
 
@@ -122,7 +120,7 @@ class TagReview(PictureReview):
             elif key not in written and key not in before:
                 yield on(items[0], term, "edited", "", term)
 
-    def apply(self, applied: "Applied") -> None:
+    def apply(self, applied: Applied) -> None:
         if (collection := self.run.collection) is None:
             return
         latest = {self.run.owners.get(each.id): each for each in sorted(applied.chosen, key=lambda each: each.date)}
@@ -137,7 +135,7 @@ class TagReview(PictureReview):
                 rivals = JOINER.join(tag.term for tag in cell.tags)
                 applied.conflicts.append(Conflict(*where, rivals, cell.old, cell.dispute))
 
-    def export(self, out: Run, applied: "Applied") -> dict[str, str]:
+    def export(self, out: Run, applied: Applied) -> dict[str, str]:
         given, latest = _by_picture(applied.chosen), {each.id: each for each in applied.chosen}
         lines = []
         for name, tags in sorted(given.items()):

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from museumtag.catalog.decisions import Decision, Outcome
 from museumtag.catalog.read import read_lines
@@ -20,9 +19,7 @@ from museumtag.files import unescape
 from museumtag.review.items import Conflict, Item
 from museumtag.review.spelling import ColumnTerms
 from museumtag.review.typed.findings import Findings
-
-if TYPE_CHECKING:
-    from museumtag.review.kinds.base import ReviewKind
+lazy from museumtag.review.kinds.base import ReviewKind
 
 _NEEDED = ("row", "column", "answer")
 _WORDS: dict[str, Outcome] = {"none": "none", "wrong": "rejected"}
@@ -37,7 +34,7 @@ _ALSO: dict[str, Outcome] = {
 _MANGLED = re.compile(r"[\d?#]")  # signs of a date, a number, or characters that the encoding lacks
 
 
-def read_answers(path: Path, place: str, kind: "ReviewKind", is_current: bool) -> Findings:
+def read_answers(path: Path, place: str, kind: ReviewKind, is_current: bool) -> Findings:
     """A file that `is_current` holds the questions of the latest run."""
     run, findings = kind.run, Findings()
     by_row = {
