@@ -104,11 +104,11 @@ class Lookalikes:
         alike[is_trial, trial] = -1
         lots, whole_lot = self.lots[known], is_trial & cases.lone[some]
         for lot in np.intersect1d(self.lots[record[whole_lot]], np.flatnonzero(np.bincount(lots) > 1)):
-            left_out: np.ndarray = np.flatnonzero(lots == lot)
-            asked: np.ndarray = np.flatnonzero(whole_lot & (self.lots[record] == lot))
-            within = np.searchsorted(left_out, at[asked])
+            members, cases_of_lot = np.flatnonzero(lots == lot), np.flatnonzero(whole_lot & (self.lots[record] == lot))
+            places = members, cases_of_lot, at[cases_of_lot], np.searchsorted(members, at[cases_of_lot])
+            left_out, asked, among_known, within = (torch.from_numpy(each).to(inverse.device) for each in places)
             spread = torch.linalg.inv(inverse[left_out[:, None], left_out])
-            scores[asked] = truth[at[asked]] - spread[within] @ weights[left_out]
+            scores[asked] = truth[among_known] - spread[within] @ weights[left_out]
             variance[asked] = spread.diagonal()[within]
             alike[asked[:, None], left_out] = -1
 
