@@ -35,8 +35,10 @@ def test_weights_are_listed_copied_used_offline_and_removed(tiny_backbone, tmp_p
 
 def test_our_models_are_fetched_at_a_fixed_commit(cli, tmp_path, monkeypatch):
     asked = set()
-    monkeypatch.setattr("huggingface_hub.snapshot_download", lambda name, revision, **_: asked.add((name, revision)))
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *names, revision: None)
+    monkeypatch.setattr(
+        "museumtag.models.weights.snapshot_download", lambda name, revision, **_: asked.add((name, revision))
+    )
+    monkeypatch.setattr("museumtag.models.weights.try_to_load_from_cache", lambda *names, revision: None)
     monkeypatch.setenv("MUSEUMTAG_WEIGHTS", str(tmp_path))
     for name in SOURCES:
         cli("weights", "download", name, code=1)

@@ -15,7 +15,7 @@ from museumtag.api.applying import page_routes, reviewed_run
 from museumtag.catalog.decisions import read_decisions
 from museumtag.review.server import create_app
 
-MARKUP = '<img src=x onerror="window.broken=1"></script><b>bold</b>'
+MARKUP = '<img src=x onerror="window.broken=true"></script><b>bold</b>'
 LONG = "Production details as recorded in the accession register: "
 FLAGS = """headless disable-gpu disable-quic disable-background-networking disable-component-update disable-sync
     no-first-run disable-dev-shm-usage"""
