@@ -1,7 +1,8 @@
 """How much each kind of likeness counts when two records are compared.
 
-The kernel is P + A + P * B. P is exp(sum over the views of sharpness * (cosine - 1)), and A and B are two weighted sums
-of the cosines of the records' cells.
+The kernel is P + A + P * B + L. P is exp(sum over the views of sharpness * (cosine - 1)), and A and B are two weighted
+sums of the cosines of the records' cells. L is like P, for the mean pictures of their lots: what one sherd cannot tell
+of a place, the whole find often can.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 
 from museumtag.catalog.roles import Role
 
-SHARPNESS, RIDGE, CELL_WEIGHT = 2.0, 0.1, 0.5
+SHARPNESS, RIDGE, CELL_WEIGHT, LOT_SHARPNESS = 2.0, 0.1, 0.5, 2.0
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Kernel:
 
     sharpness: Sequence[float] = (SHARPNESS,)  # for each view of the pictures
     ridge: float = RIDGE
+    lot_weight: float = 0
     # A column's weights in A and in B. One that a saved model may not even name goes by its role.
     by_name: Mapping[str, Sequence[float]] = field(default_factory=dict)
     by_role: Mapping[str, Sequence[float]] = field(default_factory=dict)

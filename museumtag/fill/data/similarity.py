@@ -1,6 +1,7 @@
 """Look-alike records: kernel ridge regression from the catalogued objects that resemble each one."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -9,11 +10,12 @@ from torch import Tensor
 
 from museumtag.fill.data.blocks import split_into_blocks
 from museumtag.fill.data.cases import Cases
-from museumtag.fill.data.kernel import Kernel
+from museumtag.fill.data.kernel import LOT_SHARPNESS, Kernel
 from museumtag.fill.data.records import Records
 from museumtag.fill.data.sparse_rows import Rows, best_of_dense
 from museumtag.fill.data.targets import Target
 from museumtag.fill.study import CATALOGUED
+from museumtag.models.embedding import unit
 
 _ROUNDING = 2e-7  # keeps the kernel of a very wide, repetitive catalogue solvable in float32
 _NEAREST = 12
@@ -130,7 +132,21 @@ class Lookalikes:
         cells.addcmul_(
             cells if is_same else cell_likeness(records, members, first, with_pictures, self.device), pictures
         )
-        return cells.add_(pictures), 1 + torch.from_numpy(records.present[members] @ (alone + with_pictures)).to(cells)
+        own = 1 + torch.from_numpy(records.present[members] @ (alone + with_pictures)).to(cells)
+        if kernel.lot_weight and not blind:
+            cells.add_(self.lot_likeness(members, first), alpha=kernel.lot_weight)
+            own += kernel.lot_weight
+        return cells.add_(pictures), own
+
+    def lot_likeness(self, members: np.ndarray, first: int) -> Tensor:
+        lots, place = np.unique(self.lots[members], return_inverse=True)
+        vectors, of = (torch.from_numpy(each).to(self.device) for each in (self._lot_pictures[lots], place))
+        return (vectors @ vectors.T).fill_diagonal_(1).sub_(1).mul_(LOT_SHARPNESS).exp_()[:, of[:first]][of]
+
+    @cached_property
+    def _lot_pictures(self) -> np.ndarray:
+        members = Rows((np.ones(len(self.lots), np.float32), (self.lots, np.arange(len(self.lots)))))
+        return unit(np.hstack([members @ view for view in self.records.views]))
 
     def _lot_means(self, scores: Rows, cases: Cases) -> Rows:
         """The objects of a lot tend to share a value, so each hears what the others look like."""
