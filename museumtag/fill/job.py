@@ -1,7 +1,7 @@
 """`fill`: a suggestion for every blank of the target columns, and the questions that would fill more."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -157,7 +157,9 @@ def _settle(
         summary[name] = state.summary
         if not limits.for_every_value and name not in policy.unasked:
             askable.append(state)
-    next_round = choose_questions(askable, forecast.profiles, policy.questions, policy.precision)
+    next_round = choose_questions(
+        askable, _secondary(collection, summary), forecast.profiles, policy.questions, policy.precision
+    )
     for name, blanks in next_round.pools.items():
         pool = np.sort(marks[name][blanks])
         draws[name] = [*(other for other in draws[name] if not np.array_equal(other, pool)), pool]
@@ -165,6 +167,16 @@ def _settle(
     return Filling(
         suggestions, list(summary.values()), policy.precision, forecast.model, forecast.lots, next_round, draws
     )
+
+
+def _secondary(collection: Collection, summary: Mapping[str, ColumnSummary]) -> set[str]:
+    """The columns that hold the same kind of thing as another, which has fewer blanks."""
+    seen, secondary = set(), set()
+    for name in sorted(summary, key=lambda name: summary[name].blanks):
+        if (facet := collection.roles[name].facet) and facet in seen:
+            secondary.add(name)
+        seen.add(facet)
+    return secondary
 
 
 def _objection(limits: Limits, cells: Cells, choices: Choices) -> CellObjection:

@@ -205,3 +205,17 @@ def test_the_owner_can_say_that_a_column_always_applies(tmp_path, cli):
     (tmp_path / "museumtag.toml").write_text('always-applies = ["technique"]')
     sparse.fill("--column", "Technique")
     assert len(sparse.lines(status="filled")) > 200
+
+
+def test_a_second_column_of_names_waits_its_turn(tmp_path, cli):
+    chance, rows = random.Random(0), []
+    for number in range(300):
+        thing, material = chance.choice(THINGS), chance.choice(["ivory", "bronze", "glass"])
+        row = {"Number": f"{1900 + number}.1", "Description": f"{material} {thing}, mark {chance.randrange(9999)}"}
+        known = {"Object name": thing, "Other object name": "", "Material": material * (number < 5)}
+        rows.append(row | known)
+    catalogue = Catalogue(tmp_path, cli, rows)
+    catalogue.fill()
+    asked = [line["column"] for line in catalogue.lines("questions.csv")]
+    assert set(asked[:30]) == {"Material"}
+    assert "Other object name" in asked

@@ -1,7 +1,7 @@
 """The next questions: checks where they would vouch for many cells, and the rest to teach."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -14,6 +14,7 @@ from museumtag.fill.questions.representatives import teaching_questions
 
 _CHECKS = 0.85  # the most of a round that goes to checks, while there is anything to teach
 _SPOT_CHECKS = 0.5  # of a round, the most that checks take if they fill nothing
+_TASTE = 2  # checks of each column that must wait, in case those are the only ones that she can answer
 _LEAST_TAUGHT = 1.0  # blanks that a question must stand for, to take a check's place
 _CHECKS_TO_FOLLOW = 50  # about what it takes to vouch for what was taught
 
@@ -34,9 +35,13 @@ class Round:
     cells: int  # could fill about this many more cells
 
 
-def choose_questions(columns: Sequence[ColumnState], profiles: Profiles, most: int, precision: float) -> Round:
+def choose_questions(
+    columns: Sequence[ColumnState], secondary: Container[str], profiles: Profiles, most: int, precision: float
+) -> Round:
+    """Checks of `secondary` columns, such as an object's other name, wait for those of the rest."""
     draws = [(each, draw) for each in columns if (draw := checks.plan(each.pool, each.summary.filled, precision))]
     draws.sort(key=lambda pair: -_willingness(pair[0]) * pair[1].gain / len(pair[1].blanks))
+    draws.sort(key=lambda pair: pair[0].summary.column in secondary)
     planned = {each.summary.column for each, _ in draws}
     others = sorted((each for each in columns if each.summary.column not in planned), key=lambda each: -each.pool.known)
     draws += [(each, draw) for each in others if (draw := checks.plan_spot_checks(each.pool))]
@@ -50,16 +55,16 @@ def choose_questions(columns: Sequence[ColumnState], profiles: Profiles, most: i
             why = f"A random check. About {len(draw.blanks):,} of them could fill {draw.gain:,} more cells."
         else:
             why, room = "A random check of the cells that were filled.", min(room, round(_SPOT_CHECKS * most))
-        if len(questions) >= room:
+        has_room = len(questions) < room
+        count = room - len(questions) if has_room else min(_TASTE * (draw.gain > 0), most - 1 - len(questions))
+        if count <= 0:
             break
-        for blank in draw.blanks[: room - len(questions)].tolist():
+        for blank in draw.blanks[:count].tolist():
             each = column.suggestions[blank]
             questions[each.record, each.column] = Question(each.record, each.column, each.value, why)
-        pools[column.summary.column], needed, cells = (
-            draw.pool,
-            needed + len(draw.blanks) * (draw.gain > 0),
-            cells + draw.gain,
-        )
+        pools[column.summary.column] = draw.pool
+        if has_room and draw.gain:
+            needed, cells = needed + len(draw.blanks), cells + draw.gain
     taught, needed = 0.0, max(0, needed - len(questions))
     for gain, question in lessons:
         if len(questions) < most and questions.setdefault((question.record, question.column), question) is question:
