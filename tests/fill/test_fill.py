@@ -136,6 +136,8 @@ def test_a_column_is_not_filled_for_objects_that_never_have_it(museum, run, line
     run(museum, "fill", "--column", "Technique")
     assert {int(line["row"]) - 2 for line in lines(museum, status="filled")} <= set(chairs)
     assert {line["reason"] for line in lines(museum) if int(line["row"]) - 2 not in chairs} == {INAPPLICABLE}
+    hopeless = [line for line in lines(museum) if float(line["confidence"]) < 0.01 and not line["quote"]]
+    assert {(line["value"], line["alternatives"]) for line in hopeless} == {("", "")}
 
 
 def test_a_file_sorted_by_the_column_does_not_mislead(museum, run, lines):
