@@ -50,7 +50,7 @@ AVX2 = {
 FROM_PYTHON = """
 import sys, museumtag
 catalog, images, *columns = sys.argv[1:]
-museumtag.open(catalog, images=images).fill(columns=columns).to_frame()
+museumtag.open(catalog, images=images).fill(columns=columns, backbone="clip").to_frame()
 """
 Times = namedtuple("Times", ["wall", "cpu"])
 
