@@ -218,7 +218,7 @@ def test_bad_input_names_the_remedy(museum, run, cli, monkeypatch):
     def offline(*arguments, **options):
         raise ConnectionError("no network")
 
-    monkeypatch.setattr("huggingface_hub.snapshot_download", offline)
+    monkeypatch.setattr("museumtag.models.weights.snapshot_download", offline)
     assert "weights download" in run(museum, "fill", "--backbone", "nobody/nothing", code=1).stderr
     for picture in museum.images.iterdir():
         picture.rename(picture.with_name(f"other {picture.stem.encode().hex()}.png"))

@@ -13,6 +13,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from museumtag.api.applying import page_routes, reviewed_run
 from museumtag.catalog.decisions import read_decisions
+from museumtag.files import read_listing
 from museumtag.review.server import create_app
 
 MARKUP = '<img src=x onerror="window.broken=true"></script><b>bold</b>'
@@ -171,9 +172,11 @@ def real_fill(tmp_path_factory, cli, example, tiny_backbone):
     workbook = load_workbook(example / "catalog.xlsx")
     header, *rows = workbook.active.rows
     place = {cell.value: at for at, cell in enumerate(header)}
+    answers = read_listing(example / "answers.csv")
+    hidden = {int(line["row"]): line["value"] for line in answers if line["column"] == "Material"}
     for number, row in enumerate(rows):
         row[place["Accession number"]].value = f"pr{len(rows) - number}"
-        if material := row[place["Material"]].value:
+        if material := row[place["Material"]].value or hidden.get(row[0].row):
             row[place["Description"]].value = f"Made of {material}. {MARKUP}"
             if number % 4 == 0:
                 row[place["Material"]].value = row[place["Technique"]].value = row[place["Place"]].value = None
