@@ -42,7 +42,7 @@ def preference(picture: Picture) -> int:
 def match_names(cells: Iterable[tuple[int, str]], pictures: Sequence[Picture]) -> Matches:
     """Give each record the files that its cells name."""
     files = _Files(pictures)
-    wanted = [(record, name, _parts(name)) for record, cell in cells for name in _split(cell, files.by_stem)]
+    wanted = [(record, name, _parts(name)) for record, cell in cells for name in _split(cell, files.by_stem) if name]
     closest = {parts: files.closest(parts) for _, _, parts in wanted}
     claims = defaultdict(set)
     for parts, found in closest.items():

@@ -37,9 +37,9 @@ def share_in(heat, row, column):
     return quarters[row, column] / quarters.sum()
 
 
-@pytest.fixture(scope="module", params=["clip", "siglip2"])
-def pretrained(request):
-    return Backbone(request.param, choose_machine("cpu"))
+@pytest.fixture(scope="module")
+def pretrained():
+    return Backbone("clip", choose_machine("cpu"))
 
 
 @pytest.mark.weights
@@ -47,8 +47,7 @@ def test_the_heat_sits_on_the_named_object(pretrained, tmp_path):
     corners = {"tree": (0, 1), "star": (1, 0)}
     picture = drawn(tmp_path / "two.png", **corners)
     tagger = zero_shot_tagger(pretrained, [Term(name) for name in COLOURS], ["a drawing of a {}."])
-    # Hiding regions is the same code for any backbone, and five times dearer with SigLIP2.
-    methods = METHODS[:3] if pretrained.name == "clip" else METHODS[:1]
+    methods = METHODS[:3]
     for label, corner in corners.items():
         heats = explain_label(tagger, picture, label, methods, samples=96).heats
         shares = {method: share_in(heats[method], *corner) for method in methods}

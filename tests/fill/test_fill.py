@@ -228,11 +228,12 @@ def test_bad_input_names_the_remedy(museum, run, cli, monkeypatch):
 
 @pytest.mark.weights
 def test_real_weights_fill_the_example(example, cli, tmp_path):
-    cli("fill", example / "catalog.xlsx", "--images", example / "images", "--out", tmp_path, "--backbone", "clip")
+    columns = "--column", "Object type", "--column", "Material"
+    cli(
+        "fill", example / "catalog.xlsx", "--images", example / "images", *columns, "--out", tmp_path, "--backbone=clip"
+    )
     answers = {(line["row"], line["column"]): line["value"] for line in read_listing(example / "answers.csv")}
-    plain = [
-        line for line in read_listing(tmp_path / "suggestions.csv") if line["column"] in ("Object type", "Material")
-    ]
+    plain = list(read_listing(tmp_path / "suggestions.csv"))
     right = [line["value"] == answers[line["row"], line["column"]] for line in plain if line["status"] == "filled"]
     assert len(right) >= 0.8 * len(plain)
     assert sum(right) >= 0.9 * len(right)

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from museumtag.images.folder import find_pictures
@@ -114,6 +114,7 @@ ODD_TEXT = st.text("019aAß²٣ .,;_-/\\|%?#:[]'()\n", max_size=12) | st.sampled
 
 @settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(ODD_TEXT, max_size=4), st.lists(ODD_TEXT, max_size=4, unique=True))
+@example([""], ["/"])
 def test_any_text_matches_only_files_that_exist(cells, stems):
     files = pictures(f"{stem}.jpg" for stem in stems if stem)
     for matches in (match_identifiers(cells, files), match_names(list(enumerate(cells)), files)):

@@ -24,6 +24,7 @@ _FOLDS = 4
 _MOST_LEARNED = 4000  # blank records, and known ones
 _DAMPING = 2.0
 _STEPS = 15
+_ROUNDING = 1e-3  # a spread of scores below this is no spread
 _HARMLESS = 0.56  # an area under the ROC curve that like blanks reach by chance, or through lots that were not found
 _STANDARD_ERRORS = 2.3
 # Once any group has failed the test, a part is called alike only if it is large enough to have failed as well.
@@ -161,8 +162,9 @@ def _blankness(
             ]
             found = features @ weights
             # On one scale, or the folds' differences would pass for a difference between records.
-            scores[fold == number] = (found[fold == number] - found[known].mean()) / (found[known].std() + 1e-9)
-    return scores
+            scores[fold == number] = (found[fold == number] - found[known].mean()) / max(found[known].std(), _ROUNDING)
+    # Where nothing tells the records apart, they must tie. Rounding error would rank them.
+    return scores.round(3)
 
 
 def _features(dataset: Dataset, target: Target, texts: np.ndarray, blind: bool) -> sparse.csr_array:
