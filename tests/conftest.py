@@ -74,6 +74,14 @@ def own_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def short_training():
+    """The tests' catalogues are easy, and parseNet's full training would be a third of the suite's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("museumtag.fill.parsenet.training.MOST_EPOCHS", 8)
+        yield
+
+
 @pytest.fixture(scope="session")
 def example(tmp_path_factory):
     """The made-up collection. Tests must not change it."""

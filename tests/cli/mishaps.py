@@ -51,6 +51,7 @@ def _run(folder, arguments, environment, pipe, moments, stop_at, stop_with, larg
 
     from museumtag import progress
     from museumtag.cli import main
+    from museumtag.fill.parsenet import training as parsenet
     from museumtag.models import training, weights
 
     def moment():
@@ -71,6 +72,7 @@ def _run(folder, arguments, environment, pipe, moments, stop_at, stop_with, larg
             yield lambda steps: (advance(steps), moment())
 
     progress.stage, weights._downloaded = stage, lambda source: None
+    parsenet.MOST_EPOCHS = 3
     sys.addaudithook(watch)
     if stop_at or largest_file:
         training.SECONDS_BETWEEN_CHECKPOINTS = 0.2

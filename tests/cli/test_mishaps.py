@@ -26,7 +26,7 @@ COMMANDS = {
     "evaluate fill": f"evaluate fill {CATALOG} {TINY} --column Material",
     "ground": f"ground {CATALOG} {TINY} --crops",
     "finetune ground": f"finetune ground {CATALOG} --boxes in/boxes.json --model in/detector --epochs 1",
-    "adapt": f"adapt {CLASSES} --recipe paper --epochs 10",
+    "adapt": f"adapt {CLASSES} --recipe paper --epochs 5",
     "tag": f"tag {CLASSES} --xmp --catalog in/catalog.xlsx",
     "explain": f"explain in/one.jpg --label vase {TINY} --method all --samples 64",
 }

@@ -21,6 +21,7 @@ import os
 import torch
 from safetensors.torch import save_file
 from museumtag.cli import main
+from museumtag.fill.parsenet import training as parsenet
 from museumtag.models import training
 
 class Watched(training._Step):
@@ -32,7 +33,7 @@ class Watched(training._Step):
         moves[self.name] = moves.get(self.name, 0) + moved
         return loss
 
-training._Step = Watched
+training._Step, parsenet.MOST_EPOCHS = Watched, 3
 for command in {commands!r}:
     moves = {{}}
     main([*command, "--device", "cpu"], standalone_mode=False)
@@ -61,7 +62,7 @@ def runs(tmp_path_factory, tiny_backbone):
             *backbone,
             "--recipe",
             "paper",
-            "--epochs=10",
+            "--epochs=4",
         ],
     }
     with socket.socket() as free:

@@ -15,6 +15,7 @@ from torch.utils.backend_registration import _setup_privateuseone_for_python_bac
 
 from museumtag.adapt import guard
 from museumtag.cli import main
+from museumtag.fill.parsenet import training as parsenet
 from museumtag.models import machine
 
 _setup_privateuseone_for_python_backend("pretend")
@@ -94,6 +95,7 @@ kernels[0].impl("_copy_from", copy_from, "PrivateUse1")
 for name in ("convolution", "convolution_backward"):  # which would look for kernels of the device's own
     kernels[0].impl(name, lambda *args, name=name: compute(getattr(aten, name).default, *args), "PrivateUse1")
 kernels[1].fallback(compute, "PrivateUse1")
+parsenet.MOST_EPOCHS = 2
 machine._gpus = lambda: ["pretend"]
 guard.against_teacher = guard.against_student = lambda *evidence: None  # so that random weights get a student too
 

@@ -17,6 +17,7 @@ from museumtag.models.machine import Machine
 from museumtag.models.training import Batch, Schedule, train
 
 _EXAMPLES = 16_000  # shown to each member; more gains little on a small catalogue
+MOST_EPOCHS = 25
 
 
 class MaskedCellLoss:
@@ -67,7 +68,7 @@ def fit_ensemble(
     for number, member in enumerate(ensemble.members):
         rows = np.flatnonzero(ensemble.trained_on(number) & objective.known.any(axis=1))
         pictures = ensemble.pictures_for(number, dataset.records, slice(None))
-        epochs = int(np.clip(patience * _EXAMPLES / max(1, len(rows)), 2, 25))
+        epochs = int(np.clip(patience * _EXAMPLES / max(1, len(rows)), 2, MOST_EPOCHS))
         size = int(np.clip(len(rows) // 4, 16, 256 if len(rows) > 20_000 else 128))
         schedule = Schedule(epochs, size, 5e-3, 0.1, warmup_steps=15, betas=(0.9, 0.98), seed=seed + number)
         label = f"Learning from known cells ({number + 1} of {MEMBERS})"
