@@ -4,7 +4,7 @@ BIN = .venv/bin
 CPU_TORCH_INDEX ?= $(shell [ "$$(uname)" = Linux ] && ! command -v nvidia-smi >/dev/null && echo https://download.pytorch.org/whl/cpu)
 INSTALL = $(BIN)/python -m pip install --quiet $(PIP_OPTIONS)
 
-.PHONY: demo test lint
+.PHONY: demo test test-all lint
 
 $(BIN)/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -20,8 +20,13 @@ demo: $(BIN)/.installed
 	$(BIN)/museumtag fill demo/catalog.xlsx --images demo/images --out demo/filled
 
 # A process a core, with one thread each, beats sharing every small operation. A file's tests share their fixtures.
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 15
+
 test: $(BIN)/.installed
-	OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 15
+	$(PYTEST) -m "not slow"
+
+test-all: $(BIN)/.installed
+	$(PYTEST)
 
 lint: $(BIN)/.installed
 	$(BIN)/ruff check .

@@ -43,6 +43,7 @@ def pretrained():
 
 
 @pytest.mark.weights
+@pytest.mark.slow
 def test_the_heat_sits_on_the_named_object(pretrained, tmp_path):
     corners = {"tree": (0, 1), "star": (1, 0)}
     picture = drawn(tmp_path / "two.png", **corners)
@@ -55,6 +56,7 @@ def test_the_heat_sits_on_the_named_object(pretrained, tmp_path):
 
 
 @pytest.mark.weights
+@pytest.mark.slow
 def test_real_weights_tag_what_is_listed_and_nothing_else(pretrained, tmp_path):
     pictures = [drawn(tmp_path / f"{name}.png", **{name: (0, 0)}) for name in COLOURS]
     tagger = zero_shot_tagger(pretrained, [Term("pine tree"), Term("star"), Term("sofa")], ["a drawing of a {}."])

@@ -69,7 +69,9 @@ def outputs(folder):
     return {name: None if name.suffix in DATED else sha256(folder / name) for name in visible if name.suffix != ".part"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize(
+    "name", [name if name in ("fill", "tag") else pytest.param(name, marks=pytest.mark.slow) for name in COMMANDS]
+)
 def test_a_troubled_run_ends_like_a_calm_one(name, run, tmp_path):
     command, troubled = COMMANDS[name], tmp_path / "troubled"
     calm = run(command, "calm")
@@ -102,6 +104,7 @@ def test_a_kill_while_publishing_is_not_taken_for_an_edit(run, tmp_path):
     assert outputs(tmp_path / "out") == whole
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_during_training(run):
     outcome = run(COMMANDS["finetune ground"], "out", largest_file=200_000)
     assert (outcome.code, "space" in outcome.said) == (1, True), outcome.said

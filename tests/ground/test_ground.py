@@ -242,6 +242,7 @@ def test_drawn_labels_do_not_cover_each_other():
 
 
 @pytest.mark.weights
+@pytest.mark.slow
 def test_real_weights_find_a_motif_and_not_a_giraffe(cli, example, tmp_path):
     name, _, (star,) = next(
         each for each in read_boxes(example / "boxes.json") if [b.phrase for b in each[2]] == ["star"]
